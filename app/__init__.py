@@ -1,0 +1,1 @@
+"""tokenserve: exact Hugging Face tokenization over HTTP."""

@@ -1,0 +1,1 @@
+"""The compiled pipeline. It knows nothing of HTTP or files."""

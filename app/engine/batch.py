@@ -1,0 +1,78 @@
+"""The one shape in which text travels between stages.
+
+    text     H e l l o ␣ < s > H i ...    every input's UTF-8 in one buffer, then SLACK spare bytes
+    pieces   (0,6,PLAIN) (6,9,1) (9,11,PLAIN)    START, END, and the TOKEN if it is an added one
+    rows     0 2 3                        input i owns pieces[rows[i]:rows[i + 1]]
+    origins  0 1 2 3 4 5 6 7 8 0 1        per byte, the input's character that it came from
+
+`origins` is empty unless offsets are wanted. Stages pass added tokens through untouched.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from app.engine.kernels.compiler import Bytes, IntRows, Ints, kernel
+from app.engine.kernels.machine import BLOCK_BYTES, unsigned
+from app.engine.kernels.utf8 import is_continuation
+
+START, END, TOKEN = range(3)
+PLAIN = -1
+
+# Kernels read and write whole blocks, so buffers run on past their last piece.
+SLACK = 2 * BLOCK_BYTES
+
+# An origin is a character's index plus two flags.
+INSERTED = 1 << 30  # it stands before that character, and covers nothing
+LEADING = 1 << 29  # the reference takes it for the start of the input
+INDEX_MASK = LEADING - 1
+
+UNTRACKED = np.empty(0, np.int32)
+_SLACK_BYTES = bytes(SLACK)
+
+
+class Batch(NamedTuple):
+    text: Bytes
+    pieces: IntRows
+    rows: Ints
+    origins: Ints
+
+    def chunks(self) -> list[bytes]:
+        text = self.text.tobytes()
+        return [text[start:end] for start, end in zip(*self.pieces.T[:TOKEN].tolist(), strict=True)]
+
+    def strings(self) -> list[str]:
+        """Each piece's text."""
+        text = self.text.data
+        bounds = zip(*self.pieces.T[:TOKEN].tolist(), strict=True)
+        return [str(text[start:end], "utf-8", "replace") for start, end in bounds]
+
+
+def batch_of(texts: Iterable[str], *, track: bool = False) -> Batch:
+    """One row of one piece per text."""
+    return batch_of_bytes([text.encode() for text in texts], track=track)
+
+
+def batch_of_bytes(chunks: Sequence[bytes], *, track: bool = False) -> Batch:
+    text = np.frombuffer(bytearray().join([*chunks, _SLACK_BYTES]), np.uint8)
+    pieces = np.empty((len(chunks), 3), np.int32)
+    rows = np.array([0, *map(len, chunks)], np.int32)
+    origins = np.empty(len(text), np.int32) if track else UNTRACKED
+    _lay_out(text, pieces, rows, origins)
+    return Batch(text, pieces, rows, origins)
+
+
+@kernel
+def _lay_out(text: Bytes, pieces: IntRows, rows: Ints, origins: Ints) -> None:
+    """Fill a batch's arrays. `rows` arrives holding the texts' lengths."""
+    end = 0
+    for row in range(len(pieces)):
+        start, end = end, end + rows[row + 1]
+        pieces[row, START], pieces[row, END], pieces[row, TOKEN] = start, end, PLAIN
+        rows[row + 1] = row + 1
+        if len(origins):
+            index = -1
+            for at in range(start, end):
+                index += not is_continuation(text[unsigned(at)])
+                origins[unsigned(at)] = index or LEADING

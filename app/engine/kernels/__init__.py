@@ -1,0 +1,1 @@
+"""What every kernel builds on: the compiler, machine intrinsics and lookup tables."""

@@ -1,0 +1,118 @@
+"""The few machine operations that Numba does not expose, written as portable LLVM IR.
+
+They treat an array as raw memory: `at` counts elements from its start, whatever its shape.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+BLOCK_BYTES = 32
+LANES = 16
+
+_BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_BLOCK = ir.VectorType(_BYTE, BLOCK_BYTES)
+
+
+class _Emitter:
+    """Emits the instructions of one call."""
+
+    def __init__(self, context: Any, builder: Any) -> None:
+        self.context, self.builder = context, builder
+
+    def argument(self, kind: Any, value: Any) -> Any:
+        if isinstance(kind, types.Array):
+            return self.context.make_array(kind)(self.context, self.builder, value)
+        return self.context.cast(self.builder, value, kind, types.int64)
+
+    def pointer(self, array: Any, at: Any, pointee: Any) -> Any:
+        builder = self.builder
+        address = builder.gep(array.data, [at])
+        if self.context.enable_boundscheck:
+            size = _WORD(self.context.get_abi_sizeof(pointee))
+            last = builder.add(builder.mul(at, array.itemsize), builder.sub(size, _WORD(1)))
+            limit = builder.mul(array.nitems, array.itemsize)
+            cgutils.do_boundscheck(self.context, builder, at, array.nitems)
+            cgutils.do_boundscheck(self.context, builder, last, limit)
+        return builder.bitcast(address, pointee.as_pointer())
+
+    def load(self, array: Any, at: Any, kind: Any) -> Any:
+        return self.builder.load(self.pointer(array, at, kind), align=1)
+
+    def store(self, array: Any, at: Any, value: Any) -> None:
+        self.builder.store(value, self.pointer(array, at, value.type), align=1)
+
+    def call(self, name: str, result: Any, *arguments: Any) -> Any:
+        kind = ir.FunctionType(result, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, arguments)
+
+
+def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Make `emit(emitter, *arguments)` callable from kernels as `emit(*arguments)`."""
+
+    def define(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def resolve(_typing_context: Any, *kinds: Any) -> Any:
+            def generate(context: Any, builder: Any, _signature: Any, packed: Any) -> Any:
+                emitter = _Emitter(context, builder)
+                values = cgutils.unpack_tuple(builder, packed[0])
+                return emit(emitter, *map(emitter.argument, kinds, values))
+
+            return result(types.StarArgTuple.from_types(kinds)), generate
+
+        resolve.__name__ = emit.__name__
+        operation: Callable[..., Any] = intrinsic(resolve)
+        return operation
+
+    return define
+
+
+@_operation(types.uint64)
+def unsigned(_: _Emitter, index: Any) -> Any:
+    """As an index, spares Numba's test for counting from the end."""
+    return index
+
+
+@_operation(types.int64)
+def load_word(emitter: _Emitter, array: Any, at: Any) -> Any:
+    return emitter.load(array, at, _WORD)
+
+
+@_operation(types.void)
+def store_word(emitter: _Emitter, array: Any, at: Any, word: Any) -> None:
+    emitter.store(array, at, word)
+
+
+@_operation(types.void)
+def copy_block(emitter: _Emitter, target: Any, to: Any, source: Any, at: Any) -> None:
+    """Copy BLOCK_BYTES at once. Copying too much is cheaper than a loop of unknown length."""
+    emitter.store(target, to, emitter.load(source, at, _BLOCK))
+
+
+@_operation(types.int64)
+def least_lane(emitter: _Emitter, ints: Any, at: Any) -> Any:
+    """The least of LANES 32-bit integers."""
+    lanes = emitter.load(ints, at, ir.VectorType(_INT, LANES))
+    least = emitter.call(f"llvm.vector.reduce.smin.v{LANES}i32", _INT, lanes)
+    return emitter.builder.sext(least, _WORD)
+
+
+@_operation(types.int64)
+def folded_product(emitter: _Emitter, left: Any, right: Any) -> Any:
+    """The two halves of a 128-bit product, xored: every input bit reaches every output bit."""
+    builder, wide = emitter.builder, ir.IntType(128)
+    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
+    return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), _WORD)
+
+
+@_operation(types.void)
+def prefetch(emitter: _Emitter, array: Any, at: Any) -> None:
+    for_reading, keep_in_all_levels, as_data = _INT(0), _INT(3), _INT(1)
+    address = emitter.pointer(array, at, _BYTE)
+    emitter.call(
+        "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_in_all_levels, as_data
+    )

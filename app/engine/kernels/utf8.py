@@ -1,0 +1,51 @@
+"""Reading and writing code points in a buffer that is known to be valid UTF-8."""
+
+from app.engine.kernels.compiler import Bytes, inline
+from app.engine.kernels.machine import unsigned
+
+ASCII_END = 0x80
+MAX_CHAR_BYTES = 4
+_PAYLOAD = 0x3F  # the six bits that a continuation byte carries
+
+
+@inline
+def is_continuation(byte: int) -> bool:
+    return byte & 0xC0 == 0x80
+
+
+@inline
+def read_char(text: Bytes, at: int) -> tuple[int, int]:
+    """The code point that starts at `at`, and where the next one starts."""
+    lead = text[unsigned(at)] + 0
+    if lead < ASCII_END:
+        return lead, at + 1
+    tail = text[unsigned(at + 1)] & _PAYLOAD
+    if lead < 0xE0:
+        return (lead & 0x1F) << 6 | tail, at + 2
+    tail = tail << 6 | text[unsigned(at + 2)] & _PAYLOAD
+    if lead < 0xF0:
+        return (lead & 0x0F) << 12 | tail, at + 3
+    return (lead & 0x07) << 18 | tail << 6 | text[unsigned(at + 3)] & _PAYLOAD, at + 4
+
+
+@inline
+def read_char_before(text: Bytes, at: int) -> tuple[int, int]:
+    """The code point that ends at `at`, and where it starts."""
+    at -= 1
+    while is_continuation(text[at]):
+        at -= 1
+    return read_char(text, at)[0], at
+
+
+@inline
+def write_char(text: Bytes, at: int, char: int) -> int:
+    """Write one code point and return where the next one starts."""
+    if char < ASCII_END:
+        text[at] = char
+        return at + 1
+    size = 2 + (char >= 0x800) + (char >= 0x10000)
+    for index in range(size - 1, 0, -1):
+        text[at + index] = 0x80 | char & _PAYLOAD
+        char >>= 6
+    text[at] = (0xF00 >> size) & 0xFF | char
+    return at + size
