@@ -8,17 +8,21 @@
 `origins` is empty unless offsets are wanted. Stages pass added tokens through untouched.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.kernels.compiler import Bytes, IntRows, Ints, kernel
+from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import BLOCK_BYTES, unsigned
 from app.engine.kernels.utf8 import is_continuation
 
 START, END, TOKEN = range(3)
+
+# A TOKEN below zero says that the piece is still text.
 PLAIN = -1
+CONTINUED = -2  # it belongs to the same word as the piece before
+VERBATIM = -3  # an added token's text, being decoded
 
 # Kernels read and write whole blocks, so buffers run on past their last piece.
 SLACK = 2 * BLOCK_BYTES
@@ -38,15 +42,20 @@ class Batch(NamedTuple):
     rows: Ints
     origins: Ints
 
-    def chunks(self) -> list[bytes]:
-        text = self.text.tobytes()
-        return [text[start:end] for start, end in zip(*self.pieces.T[:TOKEN].tolist(), strict=True)]
-
     def strings(self) -> list[str]:
         """Each piece's text."""
         text = self.text.data
         bounds = zip(*self.pieces.T[:TOKEN].tolist(), strict=True)
         return [str(text[start:end], "utf-8", "replace") for start, end in bounds]
+
+
+Stage = Callable[[Batch], Batch]
+
+
+def run(stages: Iterable[Stage], batch: Batch) -> Batch:
+    for stage in stages:
+        batch = stage(batch)
+    return batch
 
 
 def batch_of(texts: Iterable[str], *, track: bool = False) -> Batch:
@@ -63,13 +72,25 @@ def batch_of_bytes(chunks: Sequence[bytes], *, track: bool = False) -> Batch:
     return Batch(text, pieces, rows, origins)
 
 
+@inline
+def piece_at(pieces: IntRows, index: int) -> tuple[int, int, int]:
+    row = unsigned(index)
+    return pieces[row, START] + 0, pieces[row, END] + 0, pieces[row, TOKEN] + 0
+
+
+@inline
+def set_piece(pieces: IntRows, index: int, start: int, end: int, token: int) -> None:
+    row = unsigned(index)
+    pieces[row, START], pieces[row, END], pieces[row, TOKEN] = start, end, token
+
+
 @kernel
 def _lay_out(text: Bytes, pieces: IntRows, rows: Ints, origins: Ints) -> None:
     """Fill a batch's arrays. `rows` arrives holding the texts' lengths."""
     end = 0
     for row in range(len(pieces)):
         start, end = end, end + rows[row + 1]
-        pieces[row, START], pieces[row, END], pieces[row, TOKEN] = start, end, PLAIN
+        set_piece(pieces, row, start, end, PLAIN)
         rows[row + 1] = row + 1
         if len(origins):
             index = -1

@@ -11,8 +11,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+WORD_BYTES = 8
 BLOCK_BYTES = 32
-LANES = 16
+BLOCK_INTS = BLOCK_BYTES // 4
+LANES = 32
 
 _BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _BLOCK = ir.VectorType(_BYTE, BLOCK_BYTES)
@@ -94,11 +96,22 @@ def copy_block(emitter: _Emitter, target: Any, to: Any, source: Any, at: Any) ->
 
 
 @_operation(types.int64)
-def least_lane(emitter: _Emitter, ints: Any, at: Any) -> Any:
-    """The least of LANES 32-bit integers."""
-    lanes = emitter.load(ints, at, ir.VectorType(_INT, LANES))
-    least = emitter.call(f"llvm.vector.reduce.smin.v{LANES}i32", _INT, lanes)
-    return emitter.builder.sext(least, _WORD)
+def differing_bytes(emitter: _Emitter, left: Any, left_at: Any, right: Any, right_at: Any) -> Any:
+    """Compare two blocks: bit i is set where their bytes i differ."""
+    builder = emitter.builder
+    blocks = emitter.load(left, left_at, _BLOCK), emitter.load(right, right_at, _BLOCK)
+    return builder.zext(builder.bitcast(builder.icmp_unsigned("!=", *blocks), _INT), _WORD)
+
+
+@_operation(types.int64)
+def least_lane(emitter: _Emitter, ints: Any, at: Any, count: Any) -> Any:
+    """The least of the next `count` 32-bit integers, or of LANES if that is fewer."""
+    builder, kind = emitter.builder, ir.VectorType(_INT, LANES)
+    counts = builder.insert_element(kind(None), builder.trunc(count, _INT), _INT(0))
+    counts = builder.shuffle_vector(counts, counts, kind([0] * LANES))
+    wanted = builder.icmp_signed("<", kind(list(range(LANES))), counts)
+    lanes = builder.select(wanted, emitter.load(ints, at, kind), kind([2**31 - 1] * LANES))
+    return builder.sext(emitter.call(f"llvm.vector.reduce.smin.v{LANES}i32", _INT, lanes), _WORD)
 
 
 @_operation(types.int64)

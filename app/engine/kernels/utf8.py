@@ -29,6 +29,14 @@ def read_char(text: Bytes, at: int) -> tuple[int, int]:
 
 
 @inline
+def read_unit(text: Bytes, at: int, bytewise: bool) -> tuple[int, int]:
+    """A byte or a code point, for the tables that can be built over either."""
+    if bytewise:
+        return text[unsigned(at)] + 0, at + 1
+    return read_char(text, at)
+
+
+@inline
 def read_char_before(text: Bytes, at: int) -> tuple[int, int]:
     """The code point that ends at `at`, and where it starts."""
     at -= 1
@@ -38,12 +46,17 @@ def read_char_before(text: Bytes, at: int) -> tuple[int, int]:
 
 
 @inline
+def char_size(char: int) -> int:
+    return 1 + (char >= ASCII_END) + (char >= 0x800) + (char >= 0x10000)
+
+
+@inline
 def write_char(text: Bytes, at: int, char: int) -> int:
     """Write one code point and return where the next one starts."""
     if char < ASCII_END:
         text[at] = char
         return at + 1
-    size = 2 + (char >= 0x800) + (char >= 0x10000)
+    size = char_size(char)
     for index in range(size - 1, 0, -1):
         text[at + index] = 0x80 | char & _PAYLOAD
         char >>= 6

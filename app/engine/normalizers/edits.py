@@ -1,0 +1,150 @@
+"""Edits to whole pieces: replacing matches, prepending and stripping."""
+
+import sys
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from app.engine.batch import (
+    INSERTED,
+    LEADING,
+    SLACK,
+    Batch,
+    Stage,
+    batch_of,
+    piece_at,
+    set_piece,
+)
+from app.engine.kernels.char_table import char_table, char_value
+from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
+from app.engine.kernels.machine import differing_bytes
+from app.engine.kernels.utf8 import read_char, read_char_before
+from app.engine.normalizers.char_map import MAX_REPLACEMENT_BYTES, char_map
+from app.engine.patterns import Pattern, Segments, literal_pattern
+from app.engine.rewriting import insert, keep, origin_at, rewritten
+from app.engine.unicode import CharSet
+
+UNLIMITED = sys.maxsize
+
+# Which pieces get a prefix. Each rule narrows the one before.
+EVERY_PIECE, UNLESS_EMPTY, UNLESS_PRESENT, FIRST_UNLESS_PRESENT = range(4)
+
+
+def replace(pattern: Pattern, content: str) -> Stage:
+    text = batch_of([content]).text
+    return lambda batch: rewritten(_replace_matches, batch, pattern.find(batch), text)
+
+
+@cache
+def replace_text(old: str, new: str) -> Stage:
+    if len(old) == 1 and len(new.encode()) <= MAX_REPLACEMENT_BYTES:
+        return char_map({ord(old): new})
+    return replace(literal_pattern(old), new)
+
+
+class Prepend(NamedTuple):
+    prefix: Bytes
+    rule: int
+
+    def __call__(self, batch: Batch) -> Batch:
+        return rewritten(_prepend, batch, self)
+
+
+def prepend(prefix: str, rule: int) -> Prepend:
+    """The rules that look for the prefix take a single character."""
+    return Prepend(batch_of([prefix]).text, rule)
+
+
+class Strip(NamedTuple):
+    """Drops up to so many of a set's characters from each end of a piece."""
+
+    members: Ints
+    from_start: int
+    from_end: int
+
+    def __call__(self, batch: Batch) -> Batch:
+        pieces = np.empty_like(batch.pieces)
+        _strip(batch, pieces, self)
+        return Batch(batch.text, pieces, batch.rows, batch.origins)
+
+
+@cache
+def membership(chars: CharSet) -> Ints:
+    return char_table(chars.mask().astype(np.int32))
+
+
+@kernel
+def _replace_matches(source: Batch, target: Batch, segments: Segments, content: Bytes) -> int:
+    out = 0
+    for index in range(len(source.pieces)):
+        start, _, token = piece_at(source.pieces, index)
+        first, at = out, start
+        for cut in segments.cuts[segments.firsts[index] : segments.firsts[index + 1]]:
+            end = cut >> 1
+            if not cut & 1:
+                out = keep(source, at, end, target, out)
+            elif end > start:
+                out = insert(content, origin_at(source, end - 1), target, out)
+            else:
+                out = insert(content, origin_at(source, start) | INSERTED, target, out)
+            at = end
+        set_piece(target.pieces, index, first, out, token)
+    return out
+
+
+@kernel
+def _prepend(source: Batch, target: Batch, edit: Prepend) -> int:
+    out = 0
+    for row in range(len(source.rows) - 1):
+        for index in range(source.rows[row], source.rows[row + 1]):
+            start, end, token = piece_at(source.pieces, index)
+            first = out
+            origin = origin_at(source, start)
+            leading = origin & LEADING != 0 if len(source.origins) else index == source.rows[row]
+            if token < 0 and _takes_prefix(edit, source.text, start, end, leading):
+                out = insert(edit.prefix, origin, target, out)
+            out = keep(source, start, end, target, out)
+            set_piece(target.pieces, index, first, out, token)
+    return out
+
+
+@inline
+def _takes_prefix(edit: Prepend, text: Bytes, start: int, end: int, leading: bool) -> bool:
+    if edit.rule >= UNLESS_EMPTY and start == end:
+        return False
+    if edit.rule >= UNLESS_PRESENT:
+        prefix_bits = (1 << len(edit.prefix) - SLACK) - 1
+        if not differing_bytes(text, start, edit.prefix, 0) & prefix_bits:
+            return False
+    return leading or edit.rule < FIRST_UNLESS_PRESENT
+
+
+@kernel
+def _strip(source: Batch, pieces: IntRows, strip: Strip) -> None:
+    for index in range(len(pieces)):
+        start, end, token = piece_at(source.pieces, index)
+        if token < 0:
+            start = skip_forward(strip.members, source.text, start, end, strip.from_start)
+            end = skip_backward(strip.members, source.text, start, end, strip.from_end)
+        set_piece(pieces, index, start, end, token)
+
+
+@inline
+def skip_forward(members: Ints, text: Bytes, start: int, end: int, most: int) -> int:
+    while start < end and most > 0:
+        char, following = read_char(text, start)
+        if not char_value(members, char):
+            break
+        start, most = following, most - 1
+    return start
+
+
+@inline
+def skip_backward(members: Ints, text: Bytes, start: int, end: int, most: int) -> int:
+    while start < end and most > 0:
+        char, previous = read_char_before(text, end)
+        if not char_value(members, char):
+            break
+        end, most = previous, most - 1
+    return end

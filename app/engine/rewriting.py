@@ -1,0 +1,94 @@
+"""Writing a new batch from an old one: what all normalizers and decoders share.
+
+A rewriting kernel takes `(source, target, ...)` and returns the size of its output. Once the
+target is full, the writers here stop writing but keep counting, so a kernel that ran out of room
+has said how much it needs.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from app.engine.batch import SLACK, UNTRACKED, Batch
+from app.engine.kernels.compiler import Bytes, inline
+from app.engine.kernels.machine import BLOCK_BYTES, BLOCK_INTS, copy_block, unsigned
+from app.engine.kernels.utf8 import MAX_CHAR_BYTES
+from app.errors import TooLargeError
+
+MAX_TEXT_BYTES = 128 << 20
+_FIRST_GUESS_GROWTH = 2
+
+
+def rewritten(
+    rewrite: Callable[..., int], source: Batch, *tables: object, like: Batch | None = None
+) -> Batch:
+    """Run a rewriting kernel into a batch of the same shape as `source`, or as `like`."""
+    text, pieces, rows, origins = like or source
+    room = min(_FIRST_GUESS_GROWTH * len(text), MAX_TEXT_BYTES)
+    while True:
+        target = Batch(
+            np.empty(room + SLACK, np.uint8),
+            np.empty_like(pieces),
+            rows,
+            np.empty(room + SLACK, np.int32) if len(origins) else UNTRACKED,
+        )
+        size = rewrite(source, target, *tables)
+        if size <= room:
+            return Batch(target.text[: size + SLACK], *target[1:])
+        if size > MAX_TEXT_BYTES:
+            raise TooLargeError(
+                f"The tokenizer expands this input to {size:,} bytes, over the limit of "
+                f"{MAX_TEXT_BYTES:,}. Send it in parts."
+            )
+        room = size
+
+
+@inline
+def fits(target: Batch, end: int) -> bool:
+    return end <= len(target.text) - SLACK
+
+
+@inline
+def origin_at(source: Batch, at: int) -> int:
+    return source.origins[unsigned(at)] if len(source.origins) else 0
+
+
+@inline
+def set_origins(target: Batch, start: int, end: int, origin: int) -> None:
+    if len(target.origins):
+        # A whole character's worth first, which spares most calls the loop.
+        for at in range(MAX_CHAR_BYTES):
+            target.origins[unsigned(start + at)] = origin
+        for at in range(start + MAX_CHAR_BYTES, end):
+            target.origins[unsigned(at)] = origin
+
+
+@inline
+def copy_bytes(target: Bytes, out: int, source: Bytes, start: int, size: int) -> None:
+    copy_block(target, out, source, start)
+    done = BLOCK_BYTES
+    while done < size:
+        copy_block(target, out + done, source, start + done)
+        done += BLOCK_BYTES
+
+
+@inline
+def keep(source: Batch, start: int, end: int, target: Batch, out: int) -> int:
+    """Append a stretch of the source unchanged, and return the new end of the output."""
+    size = end - start
+    if fits(target, out + size):
+        copy_bytes(target.text, out, source.text, start, size)
+        if len(target.origins):
+            for done in range(0, size, BLOCK_INTS):
+                copy_block(target.origins, out + done, source.origins, start + done)
+    return out + size
+
+
+@inline
+def insert(content: Bytes, origin: int, target: Batch, out: int) -> int:
+    """Append new text, given as the buffer of a batch of one."""
+    size = len(content) - SLACK
+    if fits(target, out + size):
+        copy_bytes(target.text, out, content, 0, size)
+        set_origins(target, out, out + size, origin)
+    return out + size

@@ -1,0 +1,67 @@
+"""Cutting pieces at a pattern's matches."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from app.engine.batch import Batch, piece_at, set_piece
+from app.engine.kernels.compiler import inline, kernel
+from app.engine.kernels.machine import unsigned
+from app.engine.patterns import Pattern, Segments
+
+# Whether a piece ends between two segments, given which of them are delimiters.
+_ENDS_BETWEEN = {
+    "Isolated": lambda _left, _right: True,
+    "Removed": lambda _left, _right: True,
+    "Contiguous": lambda left, right: left != right,
+    "MergedWithPrevious": lambda left, right: left or not right,
+    "MergedWithNext": lambda left, right: right or not left,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    pattern: Pattern
+    endings: int  # bit (2 * left matched + right matched): a piece ends between them
+    kept: int  # bit (matched): such a segment stays
+
+    def __call__(self, batch: Batch) -> Batch:
+        segments = self.pattern.find(batch)
+        pieces = np.empty((segments.firsts[-1] + 1, 3), np.int32)
+        rows = np.empty_like(batch.rows)
+        target = Batch(batch.text, pieces, rows, batch.origins)
+        count = _split(batch, target, segments, self.endings, self.kept)
+        return Batch(batch.text, pieces[:count], rows, batch.origins)
+
+
+def split(pattern: Pattern, behavior: str, *, invert: bool = False) -> Split:
+    endings = sum(
+        _ENDS_BETWEEN[behavior](left != invert, right != invert) << 2 * left + right
+        for left, right in product((False, True), repeat=2)
+    )
+    return Split(pattern, endings, 1 << invert if behavior == "Removed" else 0b11)
+
+
+@kernel
+def _split(source: Batch, target: Batch, segments: Segments, endings: int, kept: int) -> int:
+    count = target.rows[0] = 0
+    for row in range(1, len(source.rows)):
+        for index in range(source.rows[row - 1], source.rows[row]):
+            start, end, token = piece_at(source.pieces, index)
+            last = segments.firsts[index + 1] - 1
+            for segment in range(segments.firsts[index], last):
+                cut, following = segments.cuts[unsigned(segment)], segments.cuts[unsigned(segment + 1)]
+                ends = endings >> (2 * (cut & 1) + (following & 1)) & 1
+                set_piece(target.pieces, count, start, cut >> 1, token)
+                count += ends & _is_kept(cut, start, kept)
+                start = cut >> 1 if ends else start
+            set_piece(target.pieces, count, start, end, token)
+            count += 1 if token >= 0 else _is_kept(segments.cuts[last], start, kept)
+        target.rows[row] = count
+    return count
+
+
+@inline
+def _is_kept(cut: int, start: int, kept: int) -> int:
+    return kept >> (cut & 1) & (cut >> 1 > start)
