@@ -1,4 +1,5 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import count
 
 from pydantic import ValidationInfo
 
@@ -26,26 +27,38 @@ class AddedToken(Spec):
         return fields
 
 
-def with_final_ids(tokens: Iterable[AddedToken], model: Model) -> list[AddedToken]:
+def with_final_ids(
+    tokens: Iterable[AddedToken], model: Model, earlier: Sequence[AddedToken] = ()
+) -> list[AddedToken]:
     """Number the tokens as the reference does, which ignores the ids that they declare.
 
-    A token takes its id in the vocabulary, or else the next from the vocabulary's size. With no
-    vocabulary, the declared ids are all there is to go by. A repeated token has its last flags.
+    A token keeps an `earlier` id or its id in the vocabulary, or else takes the next one. With no
+    vocabulary, the declared ids are all there is to go by.
     """
-    vocab, next_id = model.token_ids(), len(model.vocab)
-    final: dict[str, AddedToken] = {}
+    vocab = model.token_ids()
+    by_id = {token.id: token for token in earlier}
+    ids = {token.content: token.id for token in earlier}
+    fresh = count(max(len(model.vocab), max(by_id, default=-1) + 1))
     for token in tokens:
         if not token.content:
             continue
-        if token.content in final:
-            id = final[token.content].id
-        elif not vocab:
-            id = token.id
-        elif token.content in vocab:
-            id = vocab[token.content]
-        else:
-            id, next_id = next_id, next_id + 1
+        id = ids.get(token.content, vocab.get(token.content)) if vocab else token.id
+        id = ids[token.content] = next(fresh) if id is None else id
         if id >= ID_LIMIT:
-            raise ConfigError(f"added_tokens: the id of {token.content!r} is over {ID_LIMIT - 1}")
-        final[token.content] = token if id == token.id else token.model_copy(update={"id": id})
-    return list(final.values())
+            raise ConfigError(f"the id of the added token {token.content!r} is over {ID_LIMIT - 1}")
+        held = by_id.get(id, token)
+        if not vocab and held.content != token.content:
+            raise ConfigError(
+                f"the id {id} is given to both {held.content!r} and {token.content!r}"
+            )
+        # A repeated token has its last flags, except that a special one stays special.
+        special = token.special or (held.special and held.content == token.content)
+        by_id[id] = token.model_copy(update={"id": id, "special": special})
+    return list(by_id.values()) if vocab else _in_id_order(by_id, ids)
+
+
+def _in_id_order(by_id: dict[int, AddedToken], ids: dict[str, int]) -> list[AddedToken]:
+    for id, token in by_id.items():
+        if ids[token.content] != id:
+            raise ConfigError(f"{token.content!r} is given two ids, {id} and {ids[token.content]}")
+    return [by_id[id] for id in sorted(by_id)]

@@ -126,6 +126,29 @@ def _with_sequences(
     return [*map(Piece.model_validate, front), *template]
 
 
+# A sequence ("A" or "B") or a special token's text and id; then the type id.
+Slot = tuple[str | tuple[str, int], int]
+
+
+def template(*, single: list[Slot], pair: list[Slot]) -> Json:
+    """A TemplateProcessing as a file spells it."""
+    specials: Json = {}
+
+    def piece(slot: Slot) -> Json:
+        content, type_id = slot
+        if isinstance(content, str):
+            return {"Sequence": {"id": content, "type_id": type_id}}
+        text, id = content
+        specials[text] = {"id": text, "ids": [id], "tokens": [text]}
+        return {"SpecialToken": {"id": text, "type_id": type_id}}
+
+    return {
+        "single": list(map(piece, single)),
+        "pair": list(map(piece, pair)),
+        "special_tokens": specials,
+    }
+
+
 class Sequence(Spec):
     type: Literal["Sequence"] = "Sequence"
     processors: list["PostProcessor"]

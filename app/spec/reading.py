@@ -30,7 +30,7 @@ def collector_paused() -> Iterator[None]:
 def parse_json(text: str) -> Json:
     """The parser also refuses lone surrogates, and nesting deeper than 200."""
     try:
-        document = from_json(text, allow_inf_nan=False, cache_strings=False)
+        document = from_json(text, cache_strings=False)
     except ValueError as error:
         raise ConfigError(f"not valid JSON: {error}") from None
     if not isinstance(document, dict):

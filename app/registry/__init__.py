@@ -1,0 +1,6 @@
+"""From sources (folders, files, the Hub) to named, loaded tokenizers."""
+
+from app.registry.entry import Entry
+from app.registry.registry import Registry
+
+__all__ = ["Entry", "Registry"]

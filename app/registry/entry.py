@@ -1,0 +1,110 @@
+"""A named tokenizer as the registry holds it, or the reason why it did not load."""
+
+import hashlib
+import logging
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import orjson
+
+from app.engine.tokenizer import Tokenizer
+from app.errors import ConfigError
+from app.registry.files import OPTIONS, Files
+from app.registry.loading import Loaded, load
+from app.registry.sources import Source
+from app.spec.config import TokenizerConfig
+from app.spec.lengths import Padding, Truncation
+from app.spec.reading import collector_paused
+
+_log = logging.getLogger(__name__)
+
+_UNTRAINED = (
+    "there is no vocabulary, so only the added tokens encode; add a trained tokenizer.json, "
+    f'or put vocabulary = "bytes" in a {OPTIONS} beside the config'
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    status: Literal["ready", "untrained", "failed"]
+    tokenizer: Tokenizer | None = None
+    error: str | None = None
+    notes: list[str] = field(default_factory=list)
+    model: str | None = None
+    special_tokens: dict[str, str] = field(default_factory=dict)
+    config: TokenizerConfig = field(default_factory=TokenizerConfig, repr=False)
+    chat_templates: dict[str, str] = field(default_factory=dict, repr=False)
+    truncation: Truncation | None = None
+    padding: Padding | None = None
+    pipeline: dict[str, Any] = field(default_factory=dict, repr=False)
+    fingerprint: str | None = None
+    _json: bytes = field(default=b"", repr=False)  # a tenth of the parsed vocabulary's size
+
+    @property
+    def max_length(self) -> int | None:
+        return self.config.model_max_length
+
+    def tokenizer_json(self) -> bytes:
+        """The effective spec in format 1.0: repaired, and with the side files' tokens."""
+        return self._json
+
+
+def load_entry(source: Source, max_file_bytes: int) -> Entry:
+    """Never raises: whatever is wrong with one tokenizer, the others are served."""
+    error = source.error
+    if error is None:
+        try:
+            with collector_paused():
+                return _build(source.name, Files(dict(source.paths), max_file_bytes))
+        except ConfigError as cause:
+            error = str(cause)
+        except Exception as cause:
+            _log.exception("loading %s failed unexpectedly", source.name)
+            error = f"{source.origin}: {type(cause).__name__}: {cause}"
+    return Entry(source.name, "failed", error=_one_line(error))
+
+
+def _build(name: str, files: Files) -> Entry:
+    loaded = load(files)
+    spec = loaded.spec
+    with files.blame(loaded.main):
+        tokenizer = Tokenizer(spec)
+    notes = files.notes if tokenizer.trained else [*files.notes, _UNTRAINED]
+    spec_json = spec.to_json()
+    return Entry(
+        name=name,
+        status="ready" if tokenizer.trained else "untrained",
+        tokenizer=tokenizer,
+        notes=list(dict.fromkeys(map(_one_line, notes))),
+        model=spec.model.type,
+        special_tokens=loaded.special_tokens,
+        config=loaded.config,
+        chat_templates=loaded.chat_templates,
+        truncation=spec.truncation,
+        padding=spec.padding,
+        pipeline=spec.summary(),
+        fingerprint=_fingerprint(spec_json, loaded),
+        _json=spec_json,
+    )
+
+
+def _fingerprint(spec_json: bytes, loaded: Loaded) -> str:
+    """Covers what decides an answer, and not where the files are or how they are laid out."""
+    config = loaded.config
+    settings = [
+        loaded.special_tokens,
+        loaded.chat_templates,
+        config.chat_control_tokens,
+        str(config.model_max_length),
+        config.padding_side,
+        config.truncation_side,
+    ]
+    digest = hashlib.sha256(spec_json)
+    digest.update(orjson.dumps(settings))
+    return digest.hexdigest()[:16]
+
+
+def _one_line(message: str) -> str:
+    """Messages quote files and their names, which may hold anything."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in message)

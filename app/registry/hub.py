@@ -1,0 +1,44 @@
+"""A Hub repository's tokenizer files: never its weights or code."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from app.errors import ConfigError
+from app.registry.files import ALL_FILES
+
+PREFIX = "hf:"
+
+
+def model_name(source: str) -> str:
+    repository, _ = _split(source)
+    return repository.rstrip("/").rpartition("/")[2] or source
+
+
+class Downloads:
+    """Asks the Hub once for each source, so that a reload never waits on the network."""
+
+    def __init__(self) -> None:
+        self._outcomes: dict[str, Path | str] = {}
+
+    def folder(self, source: str) -> Path:
+        if source not in self._outcomes:
+            self._outcomes[source] = _download(*_split(source))
+        if isinstance(outcome := self._outcomes[source], str):
+            raise ConfigError(outcome)
+        return outcome
+
+
+def _split(source: str) -> tuple[str, str | None]:
+    repository, _, revision = source.removeprefix(PREFIX).partition("@")
+    return repository, revision or None
+
+
+def _download(repository: str, revision: str | None) -> Path | str:
+    from huggingface_hub import snapshot_download  # slow to import, and often not needed
+
+    try:
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=ALL_FILES))
+    except Exception as error:
+        with suppress(Exception):
+            return Path(snapshot_download(repository, revision=revision, local_files_only=True))
+        return " ".join(str(error).split())

@@ -1,0 +1,118 @@
+import logging
+import reprlib
+from difflib import get_close_matches
+
+from app.errors import ConfigError, RequestError, UnknownTokenizerError
+from app.registry.entry import Entry, load_entry
+from app.registry.files import Stamp, stamp
+from app.registry.hub import Downloads
+from app.registry.sources import Source, default_source, find_sources
+
+MAX_FILE_BYTES = 256 * 2**20
+
+_LISTED_NAMES = 10
+_LONGEST_NAME = 255
+
+_log = logging.getLogger(__name__)
+
+
+class Registry:
+    """Tokenizers by name. `entries` is replaced and never changed, so readers need no lock."""
+
+    def __init__(
+        self,
+        sources: list[str],
+        *,
+        default: str | None = None,
+        max_file_bytes: int = MAX_FILE_BYTES,
+    ) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.default = default
+        self._arguments = sources or [default_source()]
+        self._max_file_bytes = max_file_bytes
+        self._downloads = Downloads()
+        self._stamps: dict[str, Stamp] = {}
+
+    def load(self) -> None:
+        """Raises ConfigError only for the command line's faults; a tokenizer's are in its entry."""
+        sources = self._find_sources()
+        if self.default is not None and self.default not in sources:
+            raise ConfigError(f"the default, '{self.default}', is not one of: {', '.join(sources)}")
+        self._stamps = _stamps_of(sources)
+        self.entries = {
+            name: load_entry(source, self._max_file_bytes) for name, source in sources.items()
+        }
+
+    def reload(self) -> None:
+        """Add, replace and remove what has changed on disk. A bad edit changes nothing."""
+        try:
+            sources = self._find_sources()
+        except ConfigError as error:
+            _log.warning("nothing was reloaded: %s", error)
+            return
+        stamps = _stamps_of(sources)
+        entries = {
+            name: self.entries[name] if stamps[name] == self._stamps.get(name) else self._renew(new)
+            for name, new in sources.items()
+        }
+        for name in self.entries.keys() - entries.keys():
+            _log.info("removed %s", name)
+        self.entries, self._stamps = entries, stamps
+
+    def survey(self) -> dict[str, Stamp] | str:
+        """The state of the files now: two surveys differ if anything was written between them."""
+        try:
+            return _stamps_of(self._find_sources())
+        except ConfigError as error:
+            return str(error)
+
+    def get(self, name: str | None = None) -> Entry:
+        """The entry of that name, or the default one. It always has a tokenizer."""
+        entries = self.entries
+        if name is None:
+            name = self.default or _only_name(entries)
+        entry = entries.get(name)
+        if entry is None:
+            close = get_close_matches(name[:_LONGEST_NAME], entries)
+            hint = f"did you mean {' or '.join(close)}?" if close else _choices(entries)
+            message = f"there is no tokenizer {reprlib.repr(name)}; {hint}"
+            raise UnknownTokenizerError(message, param="tokenizer")
+        if entry.status == "failed":
+            message = f"the tokenizer '{name}' failed to load: {entry.error}"
+            raise RequestError(message, code="tokenizer_failed", param="tokenizer")
+        return entry
+
+    def _find_sources(self) -> dict[str, Source]:
+        return find_sources(self._arguments, self._downloads)
+
+    def _renew(self, source: Source) -> Entry:
+        old, new = self.entries.get(source.name), load_entry(source, self._max_file_bytes)
+        # Losing its vocabulary is what a folder looks like halfway through a copy.
+        if old and _FITNESS[new.status] < _FITNESS[old.status]:
+            _log.warning("%s is kept as it was: %s", old.name, new.error or "no vocabulary")
+            return old
+        if new.error:
+            _log.warning("%s failed to load: %s", new.name, new.error)
+        else:
+            _log.info("%s %s", "replaced" if old else "added", new.name)
+        return new
+
+
+_FITNESS = {"failed": 0, "untrained": 1, "ready": 2}
+
+
+def _stamps_of(sources: dict[str, Source]) -> dict[str, Stamp]:
+    return {name: stamp(source.paths) for name, source in sources.items()}
+
+
+def _only_name(entries: dict[str, Entry]) -> str:
+    if len(entries) != 1:
+        message = f"`tokenizer` is needed, as the server has no --default; {_choices(entries)}"
+        raise RequestError(message, code="tokenizer_required", param="tokenizer")
+    return next(iter(entries))
+
+
+def _choices(entries: dict[str, Entry]) -> str:
+    if 0 < len(entries) <= _LISTED_NAMES:
+        return f"choose from {', '.join(entries)}"
+    return "GET /tokenizers lists the names"

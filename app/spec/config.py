@@ -1,0 +1,130 @@
+"""tokenizer_config.json, and the older files that hold parts of it."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    RootModel,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from app.spec.added_tokens import AddedToken
+from app.spec.base import Count, any_spelling, note
+
+ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
+
+Side = Literal["left", "right"]
+
+_UNLIMITED = 1e20  # transformers writes 1e30 for "no limit"
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Token(_Settings):
+    """An added token without its id. Written as a bare string, it is a special one."""
+
+    content: str
+    single_word: bool = False
+    lstrip: bool = False
+    rstrip: bool = False
+    normalized: bool | None = None  # None: unless it is special
+    special: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, written: Any) -> Any:
+        return {"content": written, "special": True} if isinstance(written, str) else written
+
+    def as_special(self) -> Self:
+        return self.model_copy(update={"special": True})
+
+    def with_id(self, id: int) -> AddedToken:
+        normalized = not self.special if self.normalized is None else self.normalized
+        return AddedToken(**{**dict(self), "id": id, "normalized": normalized})
+
+
+def _by_name(templates: Any) -> Any:
+    match templates:
+        case None:
+            return {}
+        case str():
+            return {"default": templates}
+        case list() if all(isinstance(named, dict) for named in templates):
+            return {str(named.get("name")): named.get("template") for named in templates}
+    return templates
+
+
+class TokenizerConfig(_Settings):
+    model_config = ConfigDict(extra="allow")
+
+    tokenizer_class: str | None = None
+    model_max_length: int | None = Field(
+        default=None, validation_alias=AliasChoices("model_max_length", "max_len")
+    )
+    padding_side: Annotated[Side, any_spelling(Side)] = "right"
+    truncation_side: Annotated[Side, any_spelling(Side)] = "right"
+    clean_up_tokenization_spaces: bool | None = False
+    chat_template: Annotated[dict[str, str], BeforeValidator(_by_name)] = {}
+    chat_control_tokens: list[str] | None = None
+
+    added_tokens_decoder: dict[Count, Token] | None = None
+    bos_token: Token | None = None
+    eos_token: Token | None = None
+    unk_token: Token | None = None
+    sep_token: Token | None = None
+    pad_token: Token | None = None
+    cls_token: Token | None = None
+    mask_token: Token | None = None
+    additional_special_tokens: list[Token] | None = None
+    extra_special_tokens: list[Token] | dict[str, Token] | None = None
+
+    # These shape the pipeline only where there is no tokenizer.json.
+    do_lower_case: bool | None = True
+    tokenize_chinese_chars: bool | None = True
+    strip_accents: bool | None = None
+    add_prefix_space: bool | None = False
+    trim_offsets: bool | None = True
+    add_bos_token: bool | None = False
+    add_eos_token: bool | None = False
+
+    @field_validator("model_max_length", mode="before")
+    @classmethod
+    def _none_if_unlimited(cls, length: Any, info: ValidationInfo) -> Any:
+        if not isinstance(length, int | float) or 0 < length <= _UNLIMITED:
+            return length
+        if length <= 0:
+            note(info, f'"model_max_length" is {length}, and is read as no limit')
+        return None
+
+    def roles(self) -> dict[str, Token | None]:
+        """The roles that the file mentions, a model's own (such as `image_token`) included."""
+        roles = {role: getattr(self, role) for role in ROLES if role in self.model_fields_set}
+        for role, text in (self.model_extra or {}).items():
+            if role.endswith("_token") and isinstance(text, str | dict):
+                roles[role] = Token.model_validate(text)
+        if isinstance(self.extra_special_tokens, dict):
+            roles |= self.extra_special_tokens
+        return roles
+
+    def unnamed_tokens(self) -> list[Token]:
+        """The special tokens without a role, under transformers 5's name for them."""
+        return self.extra_special_tokens if isinstance(self.extra_special_tokens, list) else []
+
+
+class TokenIds(RootModel[dict[str, Count]]):
+    """added_tokens.json."""
+
+
+class ModelConfig(_Settings):
+    """config.json, which names the tokenizer's class when nothing else does."""
+
+    tokenizer_class: str | None = None
+    model_type: str | None = None
