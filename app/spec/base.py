@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from functools import cache
+from difflib import get_close_matches
 from typing import Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import (
@@ -23,6 +23,7 @@ Character = Annotated[str, Field(min_length=1, max_length=1)]
 FROM_LIST = Strict(False)  # JSON has no tuples
 
 Json = dict[str, Any]
+Shapes = Mapping[str, set[str]]
 T = TypeVar("T")
 
 _ASSUMED = "assumed"
@@ -40,8 +41,12 @@ def note(info: ValidationInfo, text: str) -> None:
         info.context.append(text)
 
 
-def respell(written: Any, names: Iterable[str], info: ValidationInfo) -> Any:
-    """The name that `written` is, apart from case and word separators; else `written` itself."""
+def any_spelling(choices: Any) -> BeforeValidator:
+    """Lets a Literal's values be written in any case, with or without separators."""
+    return BeforeValidator(lambda written, info: _respell(written, get_args(choices), info))
+
+
+def _respell(written: Any, names: Iterable[str], info: ValidationInfo) -> Any:
     if isinstance(written, str):
         for name in names:
             if name != written and _letters(name) == _letters(written):
@@ -50,13 +55,15 @@ def respell(written: Any, names: Iterable[str], info: ValidationInfo) -> Any:
     return written
 
 
-def any_spelling(choices: Any) -> BeforeValidator:
-    """Lets a Literal's values be written in any case, with or without separators."""
-    return BeforeValidator(lambda written, info: respell(written, get_args(choices), info))
-
-
 def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name)).lower()
+
+
+def _meant(key: str, names: Iterable[str]) -> str | None:
+    """The name that `key` is a slip for, if just one is that close."""
+    spellings = {_letters(name): name for name in names}
+    close = get_close_matches(_letters(key), spellings, cutoff=0.85)
+    return spellings.get(_letters(key)) or (spellings[close[0]] if len(close) == 1 else None)
 
 
 class Spec(BaseModel):
@@ -67,12 +74,9 @@ class Spec(BaseModel):
     def _read(cls, written: Any, info: ValidationInfo) -> Any:
         if not isinstance(written, dict):
             return written
-        fields = cls.mend(dict(written), info)
-        if missing := [name for name in cls._expected() if name not in fields]:
-            fields = {respell(key, missing, info): value for key, value in fields.items()}
-        for name in missing:
-            field = cls.model_fields[name]
-            if name not in fields and field.description == _ASSUMED:
+        fields = cls.mend(cls._correct_keys(dict(written), info), info)
+        for name in cls._absent(fields):
+            if (field := cls.model_fields[name]).description == _ASSUMED:
                 value = json.dumps(field.default)
                 note(info, f'{cls.__name__}: "{name}" is left out, and is read as {value}')
         return fields
@@ -83,26 +87,30 @@ class Spec(BaseModel):
         return fields
 
     @classmethod
-    @cache
-    def _expected(cls) -> list[str]:
-        """The fields without which the reference refuses a file, so that no id can differ."""
-        return [
-            name
-            for name, field in cls.model_fields.items()
-            if field.is_required() or field.description == _ASSUMED
-        ]
+    def _correct_keys(cls, fields: Json, info: ValidationInfo) -> Json:
+        """A slip is corrected only where the reference refuses the file, so no id can differ."""
+        for key in [key for key in fields if key not in cls.__pydantic_fields__]:
+            if name := _meant(key, cls._absent(fields)):
+                field = cls.model_fields[name]
+                closed = cls.model_config.get("extra") == "forbid"
+                if closed or field.is_required() or field.description == _ASSUMED:
+                    note(info, f'"{key}" is read as "{name}"')
+                    fields[name] = fields.pop(key)
+                else:
+                    note(info, f'{cls.__name__}: "{key}" is ignored; was "{name}" meant?')
+        return fields
+
+    @classmethod
+    def _absent(cls, fields: Json) -> list[str]:
+        return [name for name in cls.__pydantic_fields__ if name not in fields]
 
     def fields(self) -> Json:
         """The fields as a file holds them, one level deep and without a copy of their values."""
-        return dict(self)
+        return dict(self.__dict__)
 
 
-class OneOf(Spec):
+class OneOf(Spec, extra="forbid"):
     """An object with one key, which names its kind: `{"Regex": ...}`."""
-
-    @classmethod
-    def mend(cls, fields: Json, info: ValidationInfo) -> Json:
-        return {respell(key, cls.model_fields, info): value for key, value in fields.items()}
 
     @model_validator(mode="after")
     def _check_one(self) -> Self:
@@ -115,18 +123,26 @@ class OneOf(Spec):
         return {name: value for name, value in self if value is not None}
 
 
-def recognised(union: Any, shapes: Mapping[str, set[str]]) -> BeforeValidator:
+def recognised(union: Any, shapes: Shapes | None = None) -> BeforeValidator:
     """Finds a component's `type`: as written, else the first of `shapes` whose fields it has."""
     names = [member.__name__ for member in get_args(union)]
 
     def recognise(written: Any, info: ValidationInfo) -> Any:
         if not isinstance(written, dict) or written.get("type") in names:
             return written
-        name = shape_of(written, shapes) or respell(written.get("type"), names, info)
-        return written if name is None else {**written, "type": name}
+        written = by_shape(written, shapes or {}, info)
+        if "type" in written:
+            return {**written, "type": _respell(written["type"], names, info)}
+        return written
 
     return BeforeValidator(recognise)
 
 
-def shape_of(fields: Json, shapes: Mapping[str, set[str]]) -> str | None:
-    return next((name for name, shape in shapes.items() if shape <= fields.keys()), None)
+def by_shape(written: Json, shapes: Shapes, info: ValidationInfo) -> Json:
+    """Give a component the first type whose fields it has, whatever type it claims."""
+    name = next((name for name, shape in shapes.items() if shape <= written.keys()), None)
+    if name is None:
+        return written
+    if written.get("type", name) != name:
+        note(info, f'the type "{written["type"]}" has the fields of {name}, and acts as one')
+    return {**written, "type": name}

@@ -8,7 +8,7 @@ templates of ids                templates of named special tokens
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Discriminator, ValidationInfo, model_validator
+from pydantic import Discriminator, ValidationInfo, model_validator
 
 from app.errors import ConfigError
 from app.spec import decoders, post_processors
@@ -78,9 +78,7 @@ class _Template(Spec):
     pair: list[_Piece]
 
 
-class Format2(Spec):
-    model_config = ConfigDict(extra="forbid")
-
+class Format2(Spec, extra="forbid"):
     version: Literal["2.0"]
     truncation: Truncation | None = None
     padding: Padding | None = None

@@ -137,4 +137,4 @@ def _by_shape(written: Any) -> Any:
 
 
 _Any = BPE | WordPiece | WordLevel | Unigram
-Model = Annotated[_Any, Discriminator("type"), recognised(_Any, {}), BeforeValidator(_by_shape)]
+Model = Annotated[_Any, Discriminator("type"), recognised(_Any), BeforeValidator(_by_shape)]

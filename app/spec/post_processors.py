@@ -9,11 +9,12 @@ from app.spec.base import (
     Spec,
     TokenId,
     assumed,
+    by_shape,
     note,
     recognised,
-    shape_of,
 )
 
+SequenceId = Literal["A", "B"]
 TypeId = Annotated[int, Field(ge=0, lt=2**31)]
 Token = Annotated[tuple[str, TokenId], FROM_LIST]
 
@@ -40,7 +41,7 @@ class ByteLevel(Spec):
 
 
 class SequencePiece(Spec):
-    id: Literal["A", "B"]
+    id: SequenceId
     type_id: TypeId = assumed(0)
 
 
@@ -59,25 +60,22 @@ class SpecialToken(Spec):
     ids: list[TokenId]
     tokens: list[str]
 
-    @model_validator(mode="after")
-    def _check_lengths(self) -> Self:
-        if len(self.ids) != len(self.tokens):
-            raise ValueError('"ids" and "tokens" should be equally long')
-        return self
-
 
 class TemplateProcessing(Spec):
     type: Literal["TemplateProcessing"] = "TemplateProcessing"
     single: list[Piece]
-    pair: list[Piece]
+    pair: list[Piece] = assumed([])
     special_tokens: dict[str, SpecialToken] = assumed({})
 
     @classmethod
     def mend(cls, fields: Json, info: ValidationInfo) -> Json:
-        if isinstance(specials := fields.get("special_tokens"), dict):
-            fields["special_tokens"] = {
-                name: _mend_special(name, special, info) for name, special in specials.items()
-            }
+        match fields:
+            case {"special_tokens": dict(written)}:
+                specials = {name: _mend_special(name, written[name], info) for name in written}
+                fields["special_tokens"] = specials
+                for pieces in (fields.get("single"), fields.get("pair")):
+                    for piece in pieces if isinstance(pieces, list) else ():
+                        _check_stray_ids(piece, specials)
         return fields
 
     @model_validator(mode="after")
@@ -92,38 +90,53 @@ class TemplateProcessing(Spec):
 
     @model_validator(mode="after")
     def _keep_the_text(self, info: ValidationInfo) -> Self:
-        single = _with_sequences("single", self.single, "A", info)
-        pair = _with_sequences("pair", self.pair, "AB", info)
+        single = _with_sequences("single", self.single, ["A"], info)
+        pair = _with_sequences("pair", self.pair, ["A", "B"], info)
         return self.model_copy(update={"single": single, "pair": pair})
 
 
-def _mend_special(name: str, special: Any, info: ValidationInfo) -> Any:
-    """A special token's key already says what its `id` and its one token are."""
-    if not isinstance(special, dict):
-        return special
-    if not isinstance(special.get("id"), str) and special.get("ids") == [special.get("id")]:
+def _mend_special(name: str, written: Any, info: ValidationInfo) -> Any:
+    """A special token's key already says what its `id` and its text are."""
+    if not isinstance(written, dict):
+        return written
+    special = dict(written)
+    if type(id := special.get("id")) is int and special.setdefault("ids", [id]) == [id]:
         note(info, 'SpecialToken: a numeric "id" is read as the token\'s name')
-        special = {**special, "id": name}
-    if "tokens" not in special:
-        note(info, 'SpecialToken: "tokens" is left out, and is read as the token\'s name')
-        special = {**special, "tokens": [name]}
+        special["id"] = name
+    match special:
+        case {"ids": list(ids), "tokens": list(tokens)} if len(ids) == len(tokens):
+            pass
+        case {"ids": list(ids)}:
+            note(info, 'SpecialToken: "tokens" does not spell the "ids", so the name is used')
+            special["tokens"] = [name] * len(ids)
     return special
 
 
-def _sequences(template: list[Piece]) -> set[str]:
-    return {piece.Sequence.id for piece in template if piece.Sequence}
+def _check_stray_ids(piece: Any, specials: Json) -> None:
+    """A piece with `ids` for a `type_id` has one reading if they only repeat its token's."""
+    match piece:
+        case {"SpecialToken": {"id": str(name), "ids": ids} as fields} if "type_id" not in fields:
+            if isinstance(defined := specials.get(name), dict) and ids != defined.get("ids"):
+                raise ValueError(f'"{name}" has other "ids" in a template; write a "type_id" there')
+
+
+def _sequences(template: list[Piece]) -> list[str | None]:
+    return [piece.Sequence.id if piece.Sequence else None for piece in template]
 
 
 def _with_sequences(
-    name: str, template: list[Piece], wanted: str, info: ValidationInfo
+    name: str, template: list[Piece], wanted: list[SequenceId], info: ValidationInfo
 ) -> list[Piece]:
-    """Dropping the text is never what a template means, so what it omits goes in front."""
-    omitted = sorted(set(wanted) - _sequences(template))
-    if not omitted:
-        return template
-    note(info, f'the "{name}" template omits the text; {" ".join(omitted)} is put in front')
-    front = [{"Sequence": {"id": id, "type_id": wanted.index(id)}} for id in omitted]
-    return [*map(Piece.model_validate, front), *template]
+    """Dropping the text is never what a template means. A goes in front, and B follows A."""
+    template = list(template)
+    omitted = [id for id in wanted if id not in _sequences(template)]
+    for id in omitted:
+        at = _sequences(template).index("A") + 1 if id == "B" else 0
+        template.insert(at, Piece(Sequence=SequencePiece(id=id, type_id=wanted.index(id))))
+    if omitted:
+        spelt = " ".join(kind.id for piece in template for kind in piece.fields().values())
+        note(info, f'the "{name}" template omits the text, and is read as: {spelt}')
+    return template
 
 
 # A sequence ("A" or "B") or a special token's text and id; then the type id.
@@ -164,13 +177,7 @@ _SHAPES = {
 
 def _by_shape(written: Any, info: ValidationInfo) -> Any:
     """For the reference, a post-processor's fields outrank its `type`."""
-    if not isinstance(written, dict) or not (shape := shape_of(written, _SHAPES)):
-        return written
-    if written.get("type", shape) != shape:
-        note(info, f"{written['type']} has the fields of {shape}, and acts as one")
-    return {**written, "type": shape}
+    return by_shape(written, _SHAPES, info) if isinstance(written, dict) else written
 
 
-PostProcessor = Annotated[
-    _Any, Discriminator("type"), recognised(_Any, {}), BeforeValidator(_by_shape)
-]
+PostProcessor = Annotated[_Any, Discriminator("type"), recognised(_Any), BeforeValidator(_by_shape)]

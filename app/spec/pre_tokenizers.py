@@ -86,4 +86,4 @@ _Any = (
     ByteLevel | Metaspace | Split | Whitespace | WhitespaceSplit | Punctuation | BertPreTokenizer
     | Digits | CharDelimiterSplit | FixedLength | UnicodeScripts | Sequence
 )  # fmt: skip
-PreTokenizer = Annotated[_Any, Discriminator("type"), recognised(_Any, {})]
+PreTokenizer = Annotated[_Any, Discriminator("type"), recognised(_Any)]

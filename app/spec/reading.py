@@ -38,13 +38,16 @@ def parse_json(text: str) -> Json:
     return document
 
 
-def validate(spec: type[M], document: Json, notes: list[str]) -> M:
+def validate(spec: type[M], document: Json, notes: list[str], *, strict: bool | None = None) -> M:
     try:
-        return spec.model_validate(document, context=notes)
+        return spec.model_validate(document, context=notes, strict=strict)
     except ValidationError as error:
         first = error.errors(include_url=False)[0]
-        place = _place(first, document)
-        raise ConfigError(f"{place}: {_cause(first)}" if place else _cause(first)) from None
+    place = _place(first, document)
+    if strict is None and first["type"] in ("bool_type", "int_type"):
+        notes.append(f'{place}: values such as "true", 1 and "7" are read as the type expected')
+        return validate(spec, document, notes, strict=False)
+    raise ConfigError(f"{place}: {_cause(first)}" if place else _cause(first))
 
 
 def _place(error: ErrorDetails, document: Json) -> str:

@@ -6,11 +6,11 @@ from decimal import Decimal
 from typing import Any, Literal, Self
 
 import orjson
-from pydantic import ConfigDict, ValidationInfo
+from pydantic import ValidationInfo
 
 from app.spec import format_2
 from app.spec.added_tokens import AddedToken, with_final_ids
-from app.spec.base import Json, Spec, respell
+from app.spec.base import Json, Spec, note
 from app.spec.decoders import Decoder
 from app.spec.lengths import Padding, Truncation
 from app.spec.models import Model, Unigram
@@ -23,9 +23,7 @@ _STAGES = ("normalizer", "pre_tokenizer", "model", "post_processor", "decoder")
 _TABLES = ("vocab", "merges", "precompiled_charsmap")
 
 
-class TokenizerSpec(Spec):
-    model_config = ConfigDict(extra="forbid")
-
+class TokenizerSpec(Spec, extra="forbid"):
     version: Literal["1.0"] = "1.0"
     truncation: Truncation | None = None
     padding: Padding | None = None
@@ -38,7 +36,10 @@ class TokenizerSpec(Spec):
 
     @classmethod
     def mend(cls, fields: Json, info: ValidationInfo) -> Json:
-        return {respell(key, cls.model_fields, info): value for key, value in fields.items()}
+        if fields.get("version") in (1, "1"):
+            note(info, '"version" is read as "1.0"')
+            fields["version"] = "1.0"
+        return {name: value for name, value in fields.items() if value is not None}
 
     def with_added_tokens(self, tokens: Iterable[AddedToken]) -> Self:
         """With more tokens, or new flags for those it has."""
