@@ -1,6 +1,7 @@
 """Finding added tokens in text: leftmost, then longest, then subject to their flags."""
 
 from collections.abc import Mapping
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,14 @@ _FLAG_BITS = 4
 
 _SCAN_STRIDE = 8
 _BYTES_PER_EXPECTED_PIECE = 16
+
+
+class Matching(IntEnum):
+    """Which added tokens are looked for. The others are plain text."""
+
+    ALL = auto()
+    ORDINARY = auto()  # not the special ones
+    NONE = auto()
 
 
 class AddedTokens(NamedTuple):

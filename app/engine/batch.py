@@ -48,6 +48,12 @@ class Batch(NamedTuple):
         bounds = zip(*self.pieces.T[:TOKEN].tolist(), strict=True)
         return [str(text[start:end], "utf-8", "replace") for start, end in bounds]
 
+    def spans(self) -> IntRows:
+        """The characters of its input that each piece came from. It needs `origins`."""
+        spans = np.zeros((len(self.pieces), 2), np.int32)
+        _find_spans(self, spans)
+        return spans
+
 
 Stage = Callable[[Batch], Batch]
 
@@ -82,6 +88,21 @@ def piece_at(pieces: IntRows, index: int) -> tuple[int, int, int]:
 def set_piece(pieces: IntRows, index: int, start: int, end: int, token: int) -> None:
     row = unsigned(index)
     pieces[row, START], pieces[row, END], pieces[row, TOKEN] = start, end, token
+
+
+@inline
+def source_span(origins: Ints, start: int, end: int) -> tuple[int, int]:
+    """From the first byte's character to the end of the last one's."""
+    last = origins[unsigned(end - 1)]
+    return origins[unsigned(start)] & INDEX_MASK, (last & INDEX_MASK) + (last & INSERTED == 0)
+
+
+@kernel
+def _find_spans(batch: Batch, spans: IntRows) -> None:
+    for index in range(len(spans)):
+        start, end, _ = piece_at(batch.pieces, index)
+        if start < end:
+            spans[index, 0], spans[index, 1] = source_span(batch.origins, start, end)
 
 
 @kernel

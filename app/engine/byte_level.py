@@ -9,3 +9,13 @@ LETTER_OF_BYTE = {byte: chr(byte) for byte in _PRINTABLE} | {
 BYTE_OF_LETTER = {ord(letter): byte for byte, letter in LETTER_OF_BYTE.items()}
 
 WORD_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+
+
+def unspelled(by_spelling: dict[str, int]) -> dict[str, int]:
+    """The entries that are written in this alphabet, keyed by their bytes read as Latin-1."""
+    letters = set(LETTER_OF_BYTE.values())
+    return {
+        spelling.translate(BYTE_OF_LETTER): value
+        for spelling, value in by_spelling.items()
+        if letters.issuperset(spelling)
+    }

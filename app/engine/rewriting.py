@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from app.engine.batch import SLACK, UNTRACKED, Batch
-from app.engine.kernels.compiler import Bytes, inline
+from app.engine.batch import SLACK, UNTRACKED, Batch, piece_at
+from app.engine.kernels.compiler import Bytes, IntRows, inline, kernel
 from app.engine.kernels.machine import BLOCK_BYTES, BLOCK_INTS, copy_block, unsigned
 from app.engine.kernels.utf8 import MAX_CHAR_BYTES
 from app.errors import TooLargeError
@@ -18,29 +18,46 @@ from app.errors import TooLargeError
 MAX_TEXT_BYTES = 128 << 20
 _FIRST_GUESS_GROWTH = 2
 
+Rewrite = Callable[..., int]
 
-def rewritten(
-    rewrite: Callable[..., int], source: Batch, *tables: object, like: Batch | None = None
-) -> Batch:
-    """Run a rewriting kernel into a batch of the same shape as `source`, or as `like`."""
-    text, pieces, rows, origins = like or source
-    room = min(_FIRST_GUESS_GROWTH * len(text), MAX_TEXT_BYTES)
+
+def rewritten(rewrite: Rewrite, source: Batch, *tables: object) -> Batch:
+    """Run a kernel that writes one piece for each piece."""
+    pieces = np.empty_like(source.pieces)
+    room = min(_FIRST_GUESS_GROWTH * len(source.text), MAX_TEXT_BYTES)
     while True:
-        target = Batch(
-            np.empty(room + SLACK, np.uint8),
-            np.empty_like(pieces),
-            rows,
-            np.empty(room + SLACK, np.int32) if len(origins) else UNTRACKED,
-        )
-        size = rewrite(source, target, *tables)
+        text = _buffer(room)
+        origins = np.empty(len(text), np.int32) if len(source.origins) else UNTRACKED
+        size = rewrite(source, Batch(text, pieces, source.rows, origins), *tables)
         if size <= room:
-            return Batch(target.text[: size + SLACK], *target[1:])
-        if size > MAX_TEXT_BYTES:
-            raise TooLargeError(
-                f"The tokenizer expands this input to {size:,} bytes, over the limit of "
-                f"{MAX_TEXT_BYTES:,}. Send it in parts."
-            )
+            return Batch(text[: size + SLACK], pieces, source.rows, origins)
         room = size
+
+
+def regrouped(rewrite: Rewrite, source: Batch) -> Batch:
+    """Run a kernel that joins or drops pieces, writes `rows` too, and never lengthens the text."""
+    text, rows = _buffer(_size_of(source.pieces)), np.empty_like(source.rows)
+    pieces = np.empty((len(source.pieces) + len(rows), 3), np.int32)
+    size = rewrite(source, Batch(text, pieces, rows, UNTRACKED))
+    return Batch(text[: size + SLACK], pieces[: rows[-1]], rows, UNTRACKED)
+
+
+def _buffer(size: int) -> Bytes:
+    if size > MAX_TEXT_BYTES:
+        raise TooLargeError(
+            f"The tokenizer expands this input to {size:,} bytes, over the limit of "
+            f"{MAX_TEXT_BYTES:,}. Send it in parts."
+        )
+    return np.empty(size + SLACK, np.uint8)
+
+
+@kernel
+def _size_of(pieces: IntRows) -> int:
+    size = 0
+    for index in range(len(pieces)):
+        start, end, _ = piece_at(pieces, index)
+        size += end - start
+    return size
 
 
 @inline

@@ -62,3 +62,26 @@ def write_char(text: Bytes, at: int, char: int) -> int:
         char >>= 6
     text[at] = (0xF00 >> size) & 0xFF | char
     return at + size
+
+
+@inline
+def count_chars(text: Bytes, start: int, end: int) -> int:
+    count = 0
+    for at in range(start, end):
+        count += not is_continuation(text[unsigned(at)])
+    return count
+
+
+@inline
+def is_utf8(text: Bytes, start: int, end: int) -> bool:
+    """For the one kind of buffer that is not known to be."""
+    while start < end:
+        char, following = read_char(text, start)
+        if not (text[start] < ASCII_END or 0xC0 <= text[start] < 0xF8) or following > end:
+            return False
+        if count_chars(text, start, following) != 1 or char_size(char) != following - start:
+            return False
+        if 0xD800 <= char < 0xE000 or char > 0x10FFFF:
+            return False
+        start = following
+    return True

@@ -20,11 +20,6 @@ def normalizer_stages(normalizer: spec.Normalizer) -> list[Stage]:
 
 
 @normalizer_stages.register
-def _sequence(normalizer: spec.Sequence) -> list[Stage]:
-    return [stage for member in normalizer.normalizers for stage in normalizer_stages(member)]
-
-
-@normalizer_stages.register
 def _normal_form(normalizer: spec.NFC | spec.NFD | spec.NFKC | spec.NFKD) -> list[Stage]:
     return [normal_form(normalizer.type)]
 

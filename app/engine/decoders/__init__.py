@@ -1,0 +1,1 @@
+"""The format's decoders: from ids back to text."""

@@ -1,0 +1,1 @@
+"""The format's models, and the cache in front of them."""

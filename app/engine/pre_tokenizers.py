@@ -1,0 +1,105 @@
+"""Each pre-tokenizer of the format, as the stages that carry it out."""
+
+from functools import singledispatch
+
+from app.engine.batch import Stage
+from app.engine.byte_level import WORD_PATTERN
+from app.engine.normalizers import edits, spell_bytes
+from app.engine.patterns import Pattern, class_pattern, literal_pattern, regex_pattern
+from app.engine.splitting import split
+from app.engine.unicode import CharSet, chars, scripts
+from app.spec import pre_tokenizers as spec
+
+_PREFIX_RULES = {"always": edits.UNLESS_PRESENT, "first": edits.FIRST_UNLESS_PRESENT}
+
+
+@singledispatch
+def pre_tokenizer_stages(pre_tokenizer: spec.PreTokenizer) -> list[Stage]:
+    raise NotImplementedError(type(pre_tokenizer))
+
+
+@pre_tokenizer_stages.register
+def _byte_level(pre_tokenizer: spec.ByteLevel) -> list[Stage]:
+    stages: list[Stage] = []
+    if pre_tokenizer.add_prefix_space:
+        stages.append(edits.prepend(" ", edits.UNLESS_PRESENT))
+    if pre_tokenizer.use_regex:
+        stages.append(split(regex_pattern(WORD_PATTERN), "Isolated"))
+    return [*stages, spell_bytes()]
+
+
+@pre_tokenizer_stages.register
+def _metaspace(pre_tokenizer: spec.Metaspace) -> list[Stage]:
+    mark = pre_tokenizer.replacement
+    stages = [edits.replace_text(" ", mark)]
+    if pre_tokenizer.prepend_scheme != "never":
+        stages.append(edits.prepend(mark, _PREFIX_RULES[pre_tokenizer.prepend_scheme]))
+    if pre_tokenizer.split:
+        stages.append(split(literal_pattern(mark), "MergedWithNext"))
+    return stages
+
+
+@pre_tokenizer_stages.register
+def _split(pre_tokenizer: spec.Split) -> list[Stage]:
+    text, regex = pre_tokenizer.pattern.String, pre_tokenizer.pattern.Regex
+    pattern = literal_pattern(text or "") if regex is None else regex_pattern(regex)
+    return [split(pattern, pre_tokenizer.behavior, invert=pre_tokenizer.invert)]
+
+
+@pre_tokenizer_stages.register
+def _whitespace(_: spec.Whitespace) -> list[Stage]:
+    word, space = chars("word"), chars("white_space")
+    return [_keep_matches(class_pattern(word, ~(word | space), runs=True))]
+
+
+@pre_tokenizer_stages.register
+def _whitespace_split(_: spec.WhitespaceSplit) -> list[Stage]:
+    return [split(class_pattern(chars("white_space"), runs=True), "Removed")]
+
+
+@pre_tokenizer_stages.register
+def _punctuation(pre_tokenizer: spec.Punctuation) -> list[Stage]:
+    return [split(class_pattern(chars("punctuation"), runs=False), pre_tokenizer.behavior)]
+
+
+@pre_tokenizer_stages.register
+def _bert(_: spec.BertPreTokenizer) -> list[Stage]:
+    punctuation = chars("punctuation")
+    letters = ~(punctuation | chars("white_space"))
+    return [_keep_matches(regex_pattern(f"{_one_of(punctuation)}|{_one_of(letters)}+"))]
+
+
+@pre_tokenizer_stages.register
+def _digits(pre_tokenizer: spec.Digits) -> list[Stage]:
+    runs = not pre_tokenizer.individual_digits
+    return [split(class_pattern(chars("numeric"), runs=runs), "Isolated")]
+
+
+@pre_tokenizer_stages.register
+def _char_delimiter_split(pre_tokenizer: spec.CharDelimiterSplit) -> list[Stage]:
+    return [split(literal_pattern(pre_tokenizer.delimiter), "Removed")]
+
+
+@pre_tokenizer_stages.register
+def _fixed_length(pre_tokenizer: spec.FixedLength) -> list[Stage]:
+    return [split(regex_pattern(f"(?m:.){{1,{pre_tokenizer.length}}}"), "Isolated")]
+
+
+@pre_tokenizer_stages.register
+def _unicode_scripts(_: spec.UnicodeScripts) -> list[Stage]:
+    neutral = scripts()["Any"]
+    runs = (
+        f"{_one_of(script)}{_one_of(script | neutral)}*"
+        for script in scripts().values()
+        if script != neutral
+    )
+    return [_keep_matches(regex_pattern("|".join(runs)))]
+
+
+def _keep_matches(pattern: Pattern) -> Stage:
+    return split(pattern, "Removed", invert=True)
+
+
+def _one_of(members: CharSet) -> str:
+    ranges = "".join(rf"\x{{{first:X}}}-\x{{{last:X}}}" for first, last in members.ranges)
+    return f"[{ranges}]"
