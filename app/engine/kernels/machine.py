@@ -122,6 +122,17 @@ def folded_product(emitter: _Emitter, left: Any, right: Any) -> Any:
     return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), _WORD)
 
 
+@_operation(types.CPointer(types.int64))
+def registers(emitter: _Emitter) -> Any:
+    """Room for LANES integers. Those with a constant index never leave the processor."""
+    return cgutils.alloca_once(emitter.builder, _WORD, LANES)
+
+
+@_operation(types.int64)
+def trailing_zeros(emitter: _Emitter, word: Any) -> Any:
+    return emitter.builder.cttz(word, cgutils.false_bit)
+
+
 @_operation(types.void)
 def prefetch(emitter: _Emitter, array: Any, at: Any) -> None:
     for_reading, keep_in_all_levels, as_data = _INT(0), _INT(3), _INT(1)
