@@ -23,24 +23,19 @@ LOOSE = "a file on its own, whose content says what it is"
 
 # Vocabularies that say too little about their pipeline to be served exactly.
 FOREIGN = {
-    "tokenizer.model": "SentencePiece or tiktoken",
-    "spiece.model": "SentencePiece",
-    "spm.model": "SentencePiece",
-    "sentencepiece.model": "SentencePiece",
-    "sentencepiece.bpe.model": "SentencePiece",
-    "source.spm": "SentencePiece",
-    "tiktoken.model": "tiktoken",
     "*.tiktoken": "tiktoken",
     "tekken.json": "Tekken",
+    "*.model": "SentencePiece or tiktoken",
+    "*.spm": "SentencePiece",
 }
 CONVERT = (
     "write a tokenizer.json with transformers: "
     "AutoTokenizer.from_pretrained(folder).save_pretrained(folder)"
 )
 
-MAIN_FILES = [TOKENIZER, CONFIG, WORD_LIST, VOCAB, MERGES, *FOREIGN]
+VOCABULARY_FILES = [WORD_LIST, VOCAB, MERGES]
+MAIN_FILES = [TOKENIZER, CONFIG, *VOCABULARY_FILES]
 SIDE_FILES = [SPECIAL_TOKENS, ADDED_TOKENS, MODEL_CONFIG, CHAT_TEMPLATE, OPTIONS]
-ALL_FILES = [*MAIN_FILES, *SIDE_FILES, f"{NAMED_TEMPLATES}/*.jinja"]
 
 Stamp = list[tuple[Path, int, int, int]]
 

@@ -1,12 +1,18 @@
 """A Hub repository's tokenizer files: never its weights or code."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from app.errors import ConfigError
-from app.registry.files import ALL_FILES
+from app.registry.files import MAIN_FILES, NAMED_TEMPLATES, SIDE_FILES
 
 PREFIX = "hf:"
+
+# Vocabularies that we cannot serve are fetched so that the error can name them. They are spelt
+# out, since a bare *.model could be weights.
+_FOREIGN = ["*token*.model", "*piece*.model", "spm*.model", "*.spm", "*.tiktoken", "tekken.json"]
+_WANTED = [*MAIN_FILES, *SIDE_FILES, f"{NAMED_TEMPLATES}/*.jinja", *_FOREIGN]
 
 
 def model_name(source: str) -> str:
@@ -34,11 +40,13 @@ def _split(source: str) -> tuple[str, str | None]:
 
 
 def _download(repository: str, revision: str | None) -> Path | str:
+    """The folder in the local Hub cache, which also serves in an outage, or what went wrong."""
     from huggingface_hub import snapshot_download  # slow to import, and often not needed
 
+    fetch = partial(snapshot_download, repository, revision=revision, allow_patterns=_WANTED)
     try:
-        return Path(snapshot_download(repository, revision=revision, allow_patterns=ALL_FILES))
+        return Path(str(fetch()))
     except Exception as error:
         with suppress(Exception):
-            return Path(snapshot_download(repository, revision=revision, local_files_only=True))
+            return Path(str(fetch(local_files_only=True)))
         return " ".join(str(error).split())

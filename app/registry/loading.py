@@ -10,11 +10,9 @@ from app.registry.files import (
     CONVERT,
     FOREIGN,
     LOOSE,
-    MERGES,
     MODEL_CONFIG,
     TOKENIZER,
-    VOCAB,
-    WORD_LIST,
+    VOCABULARY_FILES,
     Files,
 )
 from app.registry.options import with_options
@@ -46,7 +44,7 @@ def load(files: Files) -> Loaded:
     config = files.parse(CONFIG, TokenizerConfig)
     side = read_side_tokens(files, config)
     name = config.tokenizer_class or _class_in_model_config(files)
-    if main in (WORD_LIST, VOCAB, MERGES):
+    if main in VOCABULARY_FILES:
         spec = from_vocabulary_files(files, main, name, config, side)
     else:
         spec = spec or TokenizerSpec(model=BPE(vocab={}))
@@ -69,6 +67,8 @@ def _read_pipeline(files: Files) -> TokenizerSpec | None:
         return None
     text = files.text(part)
     with files.blame(part):
+        if files.paths[part].name in VOCABULARY_FILES:
+            raise ConfigError("a vocabulary file needs the files beside it; give its folder")
         document = parse_json(text)
         if part == LOOSE and _is_config(document):
             files.paths[CONFIG] = files.paths[LOOSE]
@@ -82,13 +82,11 @@ def _is_config(document: dict[str, object]) -> bool:
         return False
     if document.keys() & TokenizerConfig.model_fields.keys():
         return True
-    raise ConfigError(
-        f"this is neither a {TOKENIZER} nor a {CONFIG}; for a vocabulary file, give its folder"
-    )
+    raise ConfigError(f"this is neither a {TOKENIZER} nor a {CONFIG}")
 
 
 def _main_part(files: Files) -> str:
-    for part in (TOKENIZER, WORD_LIST, VOCAB, MERGES):
+    for part in (TOKENIZER, *VOCABULARY_FILES):
         if part in files:
             return part
     for pattern, kind in FOREIGN.items():

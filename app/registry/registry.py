@@ -1,6 +1,7 @@
 import logging
 import reprlib
 from difflib import get_close_matches
+from pathlib import Path
 
 from app.errors import ConfigError, RequestError, UnknownTokenizerError
 from app.registry.entry import Entry, load_entry
@@ -12,6 +13,7 @@ MAX_FILE_BYTES = 256 * 2**20
 
 _LISTED_NAMES = 10
 _LONGEST_NAME = 255
+_FITNESS = {"failed": 0, "untrained": 1, "ready": 2}
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +48,7 @@ class Registry:
     def reload(self) -> None:
         """Add, replace and remove what has changed on disk. A bad edit changes nothing."""
         try:
-            sources = self._find_sources()
+            sources = self._without_empty_registries(self._find_sources())
         except ConfigError as error:
             _log.warning("nothing was reloaded: %s", error)
             return
@@ -85,6 +87,13 @@ class Registry:
     def _find_sources(self) -> dict[str, Source]:
         return find_sources(self._arguments, self._downloads)
 
+    def _without_empty_registries(self, sources: dict[str, Source]) -> dict[str, Source]:
+        """A registry that has lost its members shows up as a new source with an error."""
+        lost = [new for name, new in sources.items() if new.error and name not in self.entries]
+        if away := next((source for source in lost if not Path(source.origin).exists()), None):
+            raise ConfigError(f"{away.origin} is not there")
+        return {name: source for name, source in sources.items() if source not in lost}
+
     def _renew(self, source: Source) -> Entry:
         old, new = self.entries.get(source.name), load_entry(source, self._max_file_bytes)
         # Losing its vocabulary is what a folder looks like halfway through a copy.
@@ -96,9 +105,6 @@ class Registry:
         else:
             _log.info("%s %s", "replaced" if old else "added", new.name)
         return new
-
-
-_FITNESS = {"failed": 0, "untrained": 1, "ready": 2}
 
 
 def _stamps_of(sources: dict[str, Source]) -> dict[str, Stamp]:

@@ -11,7 +11,6 @@ from app.registry.files import (
     SPECIAL_TOKENS,
     Files,
 )
-from app.spec.added_tokens import AddedToken
 from app.spec.config import ROLES, Token, TokenIds, TokenizerConfig
 from app.spec.tokenizer import TokenizerSpec
 
@@ -35,15 +34,18 @@ class SideTokens:
 
 def read_side_tokens(files: Files, config: TokenizerConfig) -> SideTokens:
     roles = config.roles()
-    unnamed = config.unnamed_tokens() or config.additional_special_tokens
+    unnamed = config.extra_special_tokens
+    if not unnamed and config.additional_special_tokens is not None:
+        unnamed = config.additional_special_tokens
     if config.added_tokens_decoder is not None:
         return SideTokens(config.added_tokens_decoder, roles, unnamed or [], legacy=False)
 
     special_map = files.parse(SPECIAL_TOKENS, TokenizerConfig)
     roles |= {role: token and token.as_special() for role, token in special_map.roles().items()}
-    if special_map.unnamed_tokens():
-        unnamed = [*(unnamed or []), *map(Token.as_special, special_map.unnamed_tokens())]
-    special = {token.content for token in [*map(roles.get, ROLES), *(unnamed or [])] if token}
+    if special_map.extra_special_tokens:
+        unnamed = [*(unnamed or []), *map(Token.as_special, special_map.extra_special_tokens)]
+    mentioned = [*map(roles.get, ROLES), *(unnamed or [])]
+    special = {token.content for token in mentioned if token and token.special}
     declared = {
         id: Token(content=text, special=text in special, normalized=text not in special)
         for text, id in files.parse(ADDED_TOKENS, TokenIds).root.items()
@@ -55,25 +57,24 @@ def read_side_tokens(files: Files, config: TokenizerConfig) -> SideTokens:
 
 def with_side_tokens(spec: TokenizerSpec, side: SideTokens, notes: list[str]) -> TokenizerSpec:
     """Declared tokens join in the order of their ids, then the special ones that are missing."""
-    declared = {id: token.with_id(id) for id, token in side.declared.items()}
+    declared = dict(side.declared)
     if side.legacy:
-        declared |= {token.id: token for token in spec.added_tokens}
+        declared |= {token.id: Token(**token.fields()) for token in spec.added_tokens}
     named = set(side.texts().values())
-    tokens = [_marked(declared[id], named) for id in sorted(declared)]
+    tokens = [
+        (token.as_special() if token.content in named else token).with_id(id)
+        for id, token in sorted(declared.items())
+    ]
 
     known = {token.content for token in spec.added_tokens + tokens}
     roles = [role.as_special() for role in map(side.roles.get, side.texts()) if role]
-    missing = [token for token in roles + side.unnamed if token.content not in known]
+    missing = [token for token in dict.fromkeys(roles + side.unnamed) if token.content not in known]
     if spec.model.vocab:
         tokens += [token.with_id(0) for token in missing]  # numbered below
     elif missing:
         texts = ", ".join(dict.fromkeys(token.content for token in missing))
         notes.append(f"{CONFIG} gives no id for {texts}, and there is no vocabulary to follow")
     return spec if tokens == spec.added_tokens else spec.with_added_tokens(tokens)
-
-
-def _marked(token: AddedToken, named: set[str]) -> AddedToken:
-    return token.model_copy(update={"special": True}) if token.content in named else token
 
 
 def read_chat_templates(files: Files, config: TokenizerConfig) -> dict[str, str]:

@@ -1,7 +1,9 @@
 """What each SOURCE on the command line stands for."""
 
+# ruff: noqa: PTH111, PTH112 (os.path gives an answer for any path, where pathlib can raise)
+
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -51,7 +53,7 @@ def _expand(argument: str, downloads: hub.Downloads) -> Iterator[Source]:
         except ConfigError as error:
             yield Source(name, origin, error=f"{origin}: {error}")
         return
-    path = Path(origin).expanduser()
+    path = Path(os.path.expanduser(origin))
     if name or not (members := _members(path)):
         yield _source(name or _name_of(path), path)
     else:
@@ -68,7 +70,7 @@ def _split_name(argument: str) -> tuple[str | None, str]:
 
 
 def _name_of(path: Path) -> str:
-    name = Path(os.path.normpath(path.absolute())).name if path.is_dir() else path.stem
+    name = Path(os.path.normpath(path.absolute())).name if os.path.isdir(path) else path.stem
     return name.encode(errors="replace").decode()
 
 
@@ -76,40 +78,44 @@ def _members(folder: Path) -> list[Path]:
     """A registry's model folders and loose files. A model folder has none."""
     if _is_model_folder(folder):
         return []
-    return [
-        path
-        for path in _listing(folder)
-        if _is_model_folder(path) or (path.suffix.lower() in (".json", ".txt") and path.is_file())
-    ]
+    return [path for path in _listing(folder) if _is_model_folder(path) or _is_loose_file(path)]
+
+
+def _is_loose_file(path: Path) -> bool:
+    return path.suffix.lower() in (".json", ".txt") and not os.path.isdir(path)
 
 
 def _source(name: str, path: Path) -> Source:
     if _is_model_folder(path):
-        files = [*_matching(path, MAIN_FILES + SIDE_FILES), *_listing(path / NAMED_TEMPLATES)]
+        files = _matching(path, [*MAIN_FILES, *SIDE_FILES, *FOREIGN])
+        files += _listing(path / NAMED_TEMPLATES)
         return Source(name, str(path), {file.relative_to(path).as_posix(): file for file in files})
-    if path.is_dir():
+    if os.path.isdir(path):
         cause = "the folder holds no tokenizer.json, tokenizer_config.json or vocabulary file"
-        return Source(name, str(path), error=f"{path}: {cause}")
-    if not os.path.lexists(path):
+    elif not os.path.lexists(path):
         cause = "there is no such file or folder; a model on the Hub is written hf:org/model"
-        return Source(name, str(path), error=f"{path}: {cause}")
-    foreign = any(fnmatchcase(path.name, pattern) for pattern in FOREIGN)
-    options = {file.name: file for file in _matching(path.parent, [OPTIONS])}
-    return Source(name, str(path), {path.name if foreign else LOOSE: path, **options})
+    else:
+        part = path.name if _is_one_of(path, FOREIGN) else LOOSE
+        options = {file.name: file for file in _matching(path.parent, [OPTIONS])}
+        return Source(name, str(path), {part: path, **options})
+    return Source(name, str(path), error=f"{path}: {cause}")
 
 
 def _is_model_folder(path: Path) -> bool:
-    return bool(_matching(path, MAIN_FILES))
+    return bool(_matching(path, [*MAIN_FILES, *FOREIGN]))
 
 
-def _matching(folder: Path, patterns: list[str]) -> list[Path]:
-    return [
-        path
-        for path in _listing(folder)
-        if any(fnmatchcase(path.name, pattern) for pattern in patterns)
-    ]
+def _matching(folder: Path, patterns: Collection[str]) -> list[Path]:
+    return [path for path in _listing(folder) if _is_one_of(path, patterns)]
+
+
+def _is_one_of(path: Path, patterns: Collection[str]) -> bool:
+    return any(fnmatchcase(path.name, pattern) for pattern in patterns)
 
 
 def _listing(folder: Path) -> list[Path]:
     """What a folder holds, hidden names aside. Anything else holds nothing."""
-    return sorted(folder.glob("[!.]*"))
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except OSError:
+        return []

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from app.spec.added_tokens import AddedToken
-from app.spec.base import Count, any_spelling, note
+from app.spec.base import Count, Json, any_spelling, note
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 
@@ -63,8 +63,6 @@ def _by_name(templates: Any) -> Any:
 
 
 class TokenizerConfig(_Settings):
-    model_config = ConfigDict(extra="allow")
-
     tokenizer_class: str | None = None
     model_max_length: int | None = Field(
         default=None, validation_alias=AliasChoices("model_max_length", "max_len")
@@ -84,7 +82,8 @@ class TokenizerConfig(_Settings):
     cls_token: Token | None = None
     mask_token: Token | None = None
     additional_special_tokens: list[Token] | None = None
-    extra_special_tokens: list[Token] | dict[str, Token] | None = None
+    extra_special_tokens: list[Token] | None = None
+    own_roles: dict[str, Token] = {}  # such as `image_token`
 
     # These shape the pipeline only where there is no tokenizer.json.
     do_lower_case: bool | None = True
@@ -94,6 +93,19 @@ class TokenizerConfig(_Settings):
     trim_offsets: bool | None = True
     add_bos_token: bool | None = False
     add_eos_token: bool | None = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_own_roles(cls, written: Json) -> Json:
+        own = {
+            role: token
+            for role, token in written.items()
+            if role.endswith("_token") and role not in ROLES and isinstance(token, str | dict)
+        }
+        match written:
+            case {"extra_special_tokens": dict(named)}:
+                return written | {"own_roles": own | named, "extra_special_tokens": None}
+        return written | {"own_roles": own}
 
     @field_validator("model_max_length", mode="before")
     @classmethod
@@ -106,17 +118,8 @@ class TokenizerConfig(_Settings):
 
     def roles(self) -> dict[str, Token | None]:
         """The roles that the file mentions, a model's own (such as `image_token`) included."""
-        roles = {role: getattr(self, role) for role in ROLES if role in self.model_fields_set}
-        for role, text in (self.model_extra or {}).items():
-            if role.endswith("_token") and isinstance(text, str | dict):
-                roles[role] = Token.model_validate(text)
-        if isinstance(self.extra_special_tokens, dict):
-            roles |= self.extra_special_tokens
-        return roles
-
-    def unnamed_tokens(self) -> list[Token]:
-        """The special tokens without a role, under transformers 5's name for them."""
-        return self.extra_special_tokens if isinstance(self.extra_special_tokens, list) else []
+        standard = {role: getattr(self, role) for role in ROLES if role in self.model_fields_set}
+        return standard | self.own_roles
 
 
 class TokenIds(RootModel[dict[str, Count]]):
