@@ -1,0 +1,1 @@
+"""Measurements of tokenserve, alone and beside its peers: `python -m benchmarks --help`."""

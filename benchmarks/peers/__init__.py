@@ -1,0 +1,1 @@
+"""The other tokenizers. These modules run in the peers' environment, without tokenserve."""
