@@ -43,7 +43,7 @@ class Entry:
 
     @property
     def max_length(self) -> int | None:
-        return self.config.model_max_length
+        return self.config.max_length
 
     def tokenizer_json(self) -> bytes:
         """The effective spec in format 1.0: repaired, and with the side files' tokens."""
@@ -90,13 +90,13 @@ def _build(name: str, files: Files) -> Entry:
 
 
 def _fingerprint(spec_json: bytes, loaded: Loaded) -> str:
-    """Covers what decides an answer, and not where the files are or how they are laid out."""
+    """Covers what decides an answer, so that replicas can be compared."""
     config = loaded.config
     settings = [
         loaded.special_tokens,
         loaded.chat_templates,
         config.chat_control_tokens,
-        str(config.model_max_length),
+        config.max_length,
         config.padding_side,
         config.truncation_side,
     ]

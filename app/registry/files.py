@@ -111,7 +111,7 @@ def _read(path: Path, max_bytes: int) -> bytes:
 
 def _without_title(text: str, name: str) -> str:
     """Drop a first line that is a file's name. Above JSON it leaves its lines, for messages."""
-    if title := re.match(r"\s*[\w .()-]+\.(?:json|txt)[ \t]*\n(?=\s*\{\s*[\"}])", text):
+    if title := re.match(r"\s*[\w .()-]+\.(?:json|txt)[ \t]*[\r\n](?=\s*\{\s*[\"}])", text):
         return "\n" * title[0].count("\n") + text[title.end() :]
     if title := re.match(rf"{re.escape(name)}[ \t]*\n+", text):
         return text[title.end() :]

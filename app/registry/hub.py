@@ -41,12 +41,15 @@ def _split(source: str) -> tuple[str, str | None]:
 
 def _download(repository: str, revision: str | None) -> Path | str:
     """The folder in the local Hub cache, which also serves in an outage, or what went wrong."""
-    from huggingface_hub import snapshot_download  # slow to import, and often not needed
+    from huggingface_hub import HfApi, constants, snapshot_download  # slow to import
 
     fetch = partial(snapshot_download, repository, revision=revision, allow_patterns=_WANTED)
     try:
+        # The download's own first request would wait for ever on a Hub that does not answer.
+        HfApi().model_info(repository, revision=revision, timeout=constants.HF_HUB_ETAG_TIMEOUT)
         return Path(str(fetch()))
     except Exception as error:
         with suppress(Exception):
             return Path(str(fetch(local_files_only=True)))
-        return " ".join(str(error).split())
+        cause = " ".join(str(error).split())
+        return f"cannot be fetched from the Hub, and is not in the local cache: {cause}"

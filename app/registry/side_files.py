@@ -11,6 +11,7 @@ from app.registry.files import (
     SPECIAL_TOKENS,
     Files,
 )
+from app.spec.added_tokens import renumbering_notes
 from app.spec.config import ROLES, Token, TokenIds, TokenizerConfig
 from app.spec.tokenizer import TokenizerSpec
 
@@ -69,12 +70,13 @@ def with_side_tokens(spec: TokenizerSpec, side: SideTokens, notes: list[str]) ->
     known = {token.content for token in spec.added_tokens + tokens}
     roles = [role.as_special() for role in map(side.roles.get, side.texts()) if role]
     missing = [token for token in dict.fromkeys(roles + side.unnamed) if token.content not in known]
-    if spec.model.vocab:
-        tokens += [token.with_id(0) for token in missing]  # numbered below
-    elif missing:
+    if missing and not spec.model.vocab:
         texts = ", ".join(dict.fromkeys(token.content for token in missing))
         notes.append(f"{CONFIG} gives no id for {texts}, and there is no vocabulary to follow")
-    return spec if tokens == spec.added_tokens else spec.with_added_tokens(tokens)
+        missing = []
+    merged = spec.with_added_tokens(tokens + [token.with_id(0) for token in missing])
+    notes += renumbering_notes(tokens, merged.added_tokens)
+    return merged
 
 
 def read_chat_templates(files: Files, config: TokenizerConfig) -> dict[str, str]:

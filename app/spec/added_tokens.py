@@ -62,3 +62,13 @@ def _in_id_order(by_id: dict[int, AddedToken], ids: dict[str, int]) -> list[Adde
         if ids[token.content] != id:
             raise ConfigError(f"{token.content!r} is given two ids, {id} and {ids[token.content]}")
     return [by_id[id] for id in sorted(by_id)]
+
+
+def renumbering_notes(declared: Iterable[AddedToken], final: Iterable[AddedToken]) -> list[str]:
+    ids = {token.content: token.id for token in final}
+    moved = [token for token in declared if ids.get(token.content, token.id) != token.id]
+    return [
+        f"as in the reference, {len(moved)} of the added tokens follow the vocabulary and not "
+        f"their declared ids: {token.content!r} is {ids[token.content]}, not {token.id}"
+        for token in moved[:1]
+    ]

@@ -9,19 +9,15 @@ from pydantic import (
     ConfigDict,
     Field,
     RootModel,
-    ValidationInfo,
-    field_validator,
     model_validator,
 )
 
 from app.spec.added_tokens import AddedToken
-from app.spec.base import Count, Json, any_spelling, note
+from app.spec.base import Count, Json, any_spelling
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 
 Side = Literal["left", "right"]
-
-_UNLIMITED = 1e20  # transformers writes 1e30 for "no limit"
 
 
 class _Settings(BaseModel):
@@ -64,7 +60,7 @@ def _by_name(templates: Any) -> Any:
 
 class TokenizerConfig(_Settings):
     tokenizer_class: str | None = None
-    model_max_length: int | None = Field(
+    model_max_length: float | None = Field(
         default=None, validation_alias=AliasChoices("model_max_length", "max_len")
     )
     padding_side: Annotated[Side, any_spelling(Side)] = "right"
@@ -107,14 +103,11 @@ class TokenizerConfig(_Settings):
                 return written | {"own_roles": own | named, "extra_special_tokens": None}
         return written | {"own_roles": own}
 
-    @field_validator("model_max_length", mode="before")
-    @classmethod
-    def _none_if_unlimited(cls, length: Any, info: ValidationInfo) -> Any:
-        if not isinstance(length, int | float) or 0 < length <= _UNLIMITED:
-            return length
-        if length <= 0:
-            note(info, f'"model_max_length" is {length}, and is read as no limit')
-        return None
+    @property
+    def max_length(self) -> int | None:
+        """None if there is no limit, which transformers writes as 1e30 and others as -1."""
+        length = self.model_max_length
+        return int(length) if length is not None and 1 <= length < 2**63 else None
 
     def roles(self) -> dict[str, Token | None]:
         """The roles that the file mentions, a model's own (such as `image_token`) included."""

@@ -9,7 +9,7 @@ import orjson
 from pydantic import ValidationInfo
 
 from app.spec import format_2
-from app.spec.added_tokens import AddedToken, with_final_ids
+from app.spec.added_tokens import AddedToken, renumbering_notes, with_final_ids
 from app.spec.base import Json, Spec, note
 from app.spec.decoders import Decoder
 from app.spec.lengths import Padding, Truncation
@@ -96,4 +96,6 @@ def read_tokenizer(document: Json, text: str, notes: list[str]) -> TokenizerSpec
         document = validate(format_2.Format2, document, notes).as_format_1()
         notes.append(format_2.NOTE)
     spec = validate(TokenizerSpec, document, notes)
-    return spec.model_copy(update={"added_tokens": with_final_ids(spec.added_tokens, spec.model)})
+    final = with_final_ids(spec.added_tokens, spec.model)
+    notes += renumbering_notes(spec.added_tokens, final)
+    return spec.model_copy(update={"added_tokens": final})

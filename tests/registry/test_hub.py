@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 import threading
@@ -10,6 +11,10 @@ from tests.registry.folders import ARITHMETIC, SAMPLES, encode, entry_of, loaded
 from tests.support import ROOT, hub_folder
 
 COMMIT = "0" * 40
+
+
+def use_hub_on(port, monkeypatch):
+    monkeypatch.setattr(constants, "ENDPOINT", f"http://127.0.0.1:{port}")
 
 
 @pytest.fixture
@@ -26,7 +31,7 @@ def outage(tmp_path, monkeypatch):
     write(tmp_path / "models--org--sums", cached)
     with ThreadingHTTPServer(("127.0.0.1", 0), Unavailable) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setattr(constants, "ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        use_hub_on(server.server_port, monkeypatch)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         yield requests
@@ -45,6 +50,13 @@ def test_an_outage_falls_back_to_the_cache_or_fails_by_name(outage):
     assert encode(registry.get("sums"), "12") == [22, 0]
     assert encode(registry.get("pinned"), "12") == [22, 0]
     assert registry.entries["other"].error.startswith("hf:org/other: ")
+
+
+def test_a_hub_that_never_answers_is_an_outage_too(outage, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        use_hub_on(silent.getsockname()[1], monkeypatch)
+        monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.1)
+        assert entry_of("hf:org/sums").status == "ready"
 
 
 def test_a_reload_does_not_ask_the_hub_again(outage):

@@ -33,6 +33,8 @@ def with_config(folder, config, **stored):
         ({"model_max_length": 1e30}, None),
         ({"model_max_length": int(1e30)}, None),
         ({"model_max_length": float("inf")}, None),
+        ({"model_max_length": str(10**30)}, None),
+        ({"model_max_length": 2**64}, None),
         ({"model_max_length": -1}, None),
     ],
 )

@@ -62,7 +62,9 @@ def test_tokens_and_roles_are_merged_as_transformers_merges_them(tmp_path, seed)
 
 def test_patch_beside_arithmetic_is_numbered_after_its_vocabulary(tmp_path):
     write(tmp_path, {"tokenizer.json": ARITHMETIC, "tokenizer_config.json": PATCH})
-    assert encode(entry_of(tmp_path), "[TYPE]") == [99, 0]
+    entry = entry_of(tmp_path)
+    assert encode(entry, "[TYPE]") == [99, 0]
+    assert entry.notes[0].endswith("'[UNK]' is 1, not 0")
 
 
 def test_without_a_vocabulary_no_id_is_invented(tmp_path):
