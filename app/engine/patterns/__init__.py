@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from app.engine.patterns.alphabet import alphabet_of
 from app.engine.patterns.automaton import automaton_of
-from app.engine.patterns.graph import Graph
+from app.engine.patterns.backtracking import Backtracker
+from app.engine.patterns.graph import Graph, NoAutomatonError
 from app.engine.patterns.parser import parse
 from app.engine.patterns.scan import Automaton, Segments
 from app.engine.patterns.tree import Node, Repeat, choice, sequence
@@ -16,24 +17,28 @@ from app.engine.unicode import CharSet
 
 __all__ = ["Pattern", "Segments", "class_pattern", "literal_pattern", "regex_pattern"]
 
-Pattern = Automaton
+Pattern = Automaton | Backtracker
 
 
 @lru_cache
 def regex_pattern(source: str) -> Pattern:
-    return _compile(parse(source))
+    return _compile(parse(source), source)
 
 
 @lru_cache
 def literal_pattern(text: str) -> Pattern:
-    return _compile(sequence(map(CharSet.of, text)))
+    return _compile(sequence(map(CharSet.of, text)), text)
 
 
 @lru_cache
 def class_pattern(*sets: CharSet, runs: bool) -> Pattern:
     """Matches one character, or the longest run, of any one of the sets."""
-    return _compile(choice(Repeat(chars, 1, None) if runs else chars for chars in sets))
+    return _compile(choice(Repeat(chars, 1, None) if runs else chars for chars in sets), "")
 
 
-def _compile(tree: Node) -> Pattern:
-    return automaton_of(Graph(tree), alphabet_of(tree))
+def _compile(tree: Node, source: str) -> Pattern:
+    alphabet = alphabet_of(tree)
+    try:
+        return automaton_of(Graph(tree), alphabet)
+    except NoAutomatonError:
+        return Backtracker(tree, alphabet, source)

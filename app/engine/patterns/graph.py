@@ -12,7 +12,7 @@ from app.engine.patterns.tree import Node
 from app.engine.unicode import CharSet
 
 FAIL, ACCEPT = 0, 1
-_MAX_STATES = 10_000
+_MAX_SIZE = 10_000  # states and repetitions, since what is repeated may add no state
 
 
 class NoAutomatonError(Exception):
@@ -52,11 +52,16 @@ class Graph:
 
     def __init__(self, pattern: Node) -> None:
         self.states: list[State] = [None, None]
+        self._room = _MAX_SIZE
         self.start = self._build(pattern, ACCEPT)
 
-    def _add(self, state: State) -> int:
-        if len(self.states) == _MAX_STATES:
+    def _spend(self, effort: int) -> None:
+        self._room -= effort
+        if self._room < 0:
             raise NoAutomatonError
+
+    def _add(self, state: State) -> int:
+        self._spend(1)
         self.states.append(state)
         return len(self.states) - 1
 
@@ -90,12 +95,13 @@ class Graph:
     def _probe(self, look: tree.Look) -> int:
         if not look.behind:
             return self._build(look.body, ACCEPT)
-        if not isinstance(look.body, CharSet):
+        if (chars := tree.one_character(look.body)) is None:
             raise NoAutomatonError
-        return self._add(After(look.body))
+        return self._add(After(chars))
 
     def _repeat(self, repeat: tree.Repeat, then: int) -> int:
         entry, required = then, repeat.least
+        self._spend(required)
         if repeat.most is None:
             head, body = self._loop(repeat, then)
             entry, required = (body, required - 1) if required else (head, 0)

@@ -1,104 +1,146 @@
-"""Reads Oniguruma's syntax into a tree."""
+"""Reads Oniguruma's syntax into a tree.
 
-from app.engine.patterns.case_folding import folded_set, folded_text
-from app.engine.patterns.characters import (
-    MAX_DEPTH,
-    named_set,
-    read_brackets,
-    read_char,
-    read_set_escape,
-)
+`options` holds the letters in force, as in `(?imx)`. Nesting is limited here, so that whatever
+reads the tree may recurse.
+"""
+
+import re
+
+from app.engine.patterns.case_folding import caseless, caseless_set, join_caseless, variants
+from app.engine.patterns.characters import char_range, read_brackets, read_char, read_set_escape
 from app.engine.patterns.reader import Reader
+from app.engine.patterns.references import NAME, Groups
+from app.engine.patterns.repeats import read_repeats, sees_repeat, skip_comments
+from app.engine.patterns.shorthands import SHORTHAND, shorthand
 from app.engine.patterns.tree import (
-    ANY,
+    EMPTY,
     Atomic,
     Choice,
+    Group,
     Look,
     Node,
-    Repeat,
     Sequence,
     choice,
     sequence,
 )
 from app.engine.unicode import CharSet
 
-_NEWLINE = CharSet.of("\n")
-_TEXT_START, _TEXT_END = Look(ANY, behind=True, negated=True), Look(ANY, negated=True)
-_SYMBOLS = {
-    "^": Choice((_TEXT_START, Sequence((Look(_NEWLINE, behind=True), Look(ANY))))),
-    "$": Look(~_NEWLINE, negated=True),
-    r"\A": _TEXT_START,
-    r"\z": _TEXT_END,
-    r"\Z": Look(Sequence((Repeat(_NEWLINE, 0, 1), _TEXT_END))),
+_MAX_SOURCE_CHARS = 200_000
+_BEHIND = "<"  # an option of our own, in force inside a lookbehind
+_OPTIONS = r"\?((?:[-imxWDSP]|y\{g\})+)"
+_UNSUPPORTED_GROUPS = {
+    r"\?~": "the absent operator `(?~`",
+    r"\?\{|\*": "a callout",
+    r"\?[-imxWDSP]*(?:[CIL]|y\{w\})": "the option C, I, L or y{w}",
 }
-_BOUNDS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 
 def parse(source: str) -> Node:
-    reader = Reader(source)
-    tree = _Parser(reader).alternatives("", 0)
-    reader.expect(r"\Z", "a `)` closes nothing")
-    return tree
+    first = _Parser(source, None)
+    tree = first.pattern()
+    # A reference may come before its group, so only a second reading can resolve them all.
+    return _Parser(source, first.groups).pattern() if first.groups.referenced else tree
 
 
 class _Parser:
-    def __init__(self, reader: Reader) -> None:
-        self.reader = reader
+    def __init__(self, source: str, known: Groups | None) -> None:
+        self.reader = Reader(source)
+        self.groups = Groups(self.reader, known)
 
-    def alternatives(self, options: str, depth: int) -> Node:
-        if depth > MAX_DEPTH:
-            raise self.reader.error(f"groups nest more than {MAX_DEPTH} deep")
-        branches: list[list[Node]] = [[]]
-        while not self.reader.sees(r"\)|\Z"):
-            if self.reader.take(r"\|"):
-                branches.append([])
-            else:
-                branches[-1].append(self._repeats(self._atom(options, depth)))
-        return choice(map(sequence, branches))
+    def pattern(self) -> Node:
+        if len(self.reader.source) > _MAX_SOURCE_CHARS:
+            raise self.reader.error(f"it is longer than {_MAX_SOURCE_CHARS:,} characters")
+        tree = choice(self._branches("", 0))
+        self.reader.expect(r"\Z", "a `)` closes nothing")
+        return tree
 
-    def _repeats(self, node: Node) -> Node:
-        while True:
-            if found := self.reader.take(r"([?*+])([?+]?)"):
-                node = Repeat(node, *_BOUNDS[found[1]], found[2] != "?")
-                node = Atomic(node) if found[2] == "+" else node
-            elif found := self.reader.take(r"\{([0-9]+)\}"):
-                node = Repeat(node, int(found[1]), int(found[1]))
-            elif found := self.reader.take(r"\{(?!,\})([0-9]*),([0-9]*)\}(\??)"):
-                node = Repeat(
-                    node, int(found[1] or 0), int(found[2]) if found[2] else None, not found[3]
-                )
-            else:
-                return node
+    def _branches(self, options: str, depth: int) -> list[Node]:
+        branches = [self._branch(options, depth)]
+        while self.reader.take(r"\|"):
+            branches.append(self._branch(options, depth))
+        return branches
+
+    def _branch(self, options: str, depth: int) -> Node:
+        parts: list[Node] = []
+        while not skip_comments(self.reader, options).sees(r"[|)]|\Z"):
+            node = read_repeats(self.reader, self._atom(options, depth), options, depth)
+            # Oniguruma dissolves every plain group but the first, which decides what folds together.
+            parts += node.parts if parts and type(node) is Sequence else [node]
+        return sequence(join_caseless(parts))
 
     def _atom(self, options: str, depth: int) -> Node:
         reader = self.reader
-        if found := reader.take(r"\((?:\?(<?[=!]|>|i?:))?"):
-            kind = found[1] or ":"
-            body = self.alternatives(options + "i" * (kind == "i:"), depth + 1)
-            reader.expect(r"\)", "a `)` is missing")
-            if kind[-1] in "=!":
-                return Look(body, "<" in kind, "!" in kind)
-            return Atomic(body) if kind == ">" else body
+        if reader.take(r"\("):
+            return self._group(options, reader.deeper(depth))
         if reader.take(r"\["):
-            chars, negated = read_brackets(reader, options)
+            chars, negated = read_brackets(reader, options, depth)
             if "i" in options:
-                return folded_set(chars, negated=negated)
+                return caseless_set(chars, negated=negated)
             return ~chars if negated else chars
-        if found := reader.take(r"[$^]|\\[AzZ]"):
-            return _SYMBOLS[found[0]]
-        if reader.take(r"\."):
-            return ~_NEWLINE
-        if reader.take(r"\\b"):
-            word = named_set(reader, "word", options, bracketed=False)
-            return Choice(
-                tuple(
-                    Sequence((Look(word, True, side), Look(word, False, not side)))
-                    for side in (False, True)
-                )
-            )
+        if found := reader.take(SHORTHAND):
+            return shorthand(found[0], options)
+        if sees_repeat(reader):
+            raise reader.error("there is nothing to repeat")
         if (escaped := read_set_escape(reader, options, bracketed=False)) is not None:
             return escaped
-        if found := reader.sees(r"[?*+]|\\[BKGXyYRNOgk1-9]"):
-            raise reader.unsupported(f"`{found[0]}` here")
-        char = chr(read_char(reader))
-        return folded_text(char) if "i" in options else CharSet.of(char)
+        return self.groups.read_reference() or _character(read_char(reader), options)
+
+    def _group(self, options: str, depth: int) -> Node:
+        reader = self.reader
+        if reader.take(r"\?:"):
+            return self._body(options, depth)
+        if reader.take(r"\?>"):
+            return Atomic(self._body(options, depth))
+        if found := reader.take(r"\?(<?)([=!])"):
+            body = self._body(options + _BEHIND * len(found[1]), depth)
+            return Look(body, behind=bool(found[1]), negated=found[2] == "!")
+        if found := reader.take(_OPTIONS + ":"):
+            return Group(self._body(_switched(options, found[1]), depth))
+        if found := reader.take(_OPTIONS + r"\)"):
+            # It reaches to the end of the enclosing group: `a(?i)b|c` is `a(?i:b|c)`.
+            return Group(choice(self._branches(_switched(options, found[1]), depth)))
+        if reader.take(r"\?\("):
+            return self._conditional(options, depth)
+        if found := reader.take(rf"\?{NAME}|(?![?*])"):
+            number = self.groups.add(found[0][2:-1] if found[0] else None)
+            return Group(self._body(options, depth), number)
+        return self._rare_group()
+
+    def _rare_group(self) -> Node:
+        if self.reader.take(r"\*FAIL\)"):
+            return CharSet()
+        for syntax, feature in _UNSUPPORTED_GROUPS.items():
+            if self.reader.sees(syntax):
+                raise self.reader.unsupported(feature)
+        raise self.reader.error("Oniguruma has no such group or option")
+
+    def _body(self, options: str, depth: int) -> Node:
+        return choice(self._closed_branches(options, depth))
+
+    def _closed_branches(self, options: str, depth: int) -> list[Node]:
+        branches = self._branches(options, depth)
+        self.reader.expect(r"\)", "a `)` is missing")
+        return branches
+
+    def _conditional(self, options: str, depth: int) -> Node:
+        if found := self.reader.take(rf"(?:{NAME}|([-+]?[0-9]+))\)"):
+            condition = self.groups.reference("condition", found[1] or found[2] or found[3] or "")
+            if self.reader.take(r"\)"):
+                return condition
+        else:
+            condition = Atomic(self._body(options, depth))
+        then, *others = self._closed_branches(options, depth)
+        otherwise = Sequence((Look(condition, negated=True), choice(others or [EMPTY])))
+        return Group(Choice((Sequence((condition, then)), otherwise)))
+
+
+def _switched(options: str, letters: str) -> str:
+    on, _, off = re.sub(r"y\{g\}", "", letters).partition("-")
+    return "".join(set(options + on) - set(off))
+
+
+def _character(char: int, options: str) -> Node:
+    chars = char_range(char, char)
+    if "i" not in options or not chars:
+        return chars
+    return variants(chr(char)) if _BEHIND in options else caseless(chr(char))

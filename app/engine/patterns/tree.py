@@ -5,6 +5,8 @@ Options, case folding and anchors are resolved by the parser, so every test is a
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
 
 from app.engine.unicode import CharSet
 
@@ -46,18 +48,30 @@ class Look:
 @dataclass(frozen=True, slots=True)
 class Group:
     body: "Node"
-    number: int
+    number: int | None = None  # if it captures
 
 
 @dataclass(frozen=True, slots=True)
-class Backreference:
+class Reference:
+    """Matches a group's text again, or runs its pattern, or asks whether it has matched."""
+
+    kind: Literal["text", "call", "condition"]
     number: int
 
 
-Node = CharSet | Sequence | Choice | Repeat | Atomic | Look | Group | Backreference
+class Marker(Enum):
+    KEEP = r"\K"  # the match starts here
+    SEARCH_START = r"\G"
+
+
+Node = CharSet | Sequence | Choice | Repeat | Atomic | Look | Group | Reference | Marker
 
 ANY = ~CharSet()
 EMPTY = Sequence(())
+
+
+def union(sets: Iterable[CharSet]) -> CharSet:
+    return CharSet.covering(span for chars in sets for span in chars.ranges)
 
 
 def sequence(parts: Iterable[Node]) -> Node:
@@ -69,18 +83,34 @@ def choice(parts: Iterable[Node]) -> Node:
     parts = tuple(parts)
     sets = [part for part in parts if isinstance(part, CharSet)]
     if len(sets) == len(parts):
-        return CharSet.covering(span for chars in sets for span in chars.ranges)
+        return union(sets)
     return parts[0] if len(parts) == 1 else Choice(parts)
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Sequence(parts) | Choice(parts):
+            return parts
+        case Repeat(body) | Atomic(body) | Look(body) | Group(body):
+            return (body,)
+    return ()
 
 
 def walk(node: Node) -> Iterator[Node]:
     yield node
+    for child in children(node):
+        yield from walk(child)
+
+
+def one_character(node: Node) -> CharSet | None:
+    """The set that a node amounts to, if it always matches exactly one character."""
     match node:
-        case Sequence(parts) | Choice(parts):
-            for part in parts:
-                yield from walk(part)
-        case Repeat(body) | Atomic(body) | Look(body) | Group(body):
-            yield from walk(body)
+        case Group(body) | Sequence((body,)):
+            return one_character(body)
+        case Choice(parts):
+            sets = [chars for chars in map(one_character, parts) if chars is not None]
+            return union(sets) if len(sets) == len(parts) else None
+    return node if isinstance(node, CharSet) else None
 
 
 def can_be_empty(node: Node) -> bool:
@@ -96,3 +126,19 @@ def can_be_empty(node: Node) -> bool:
         case Atomic(body) | Group(body):
             return can_be_empty(body)
     return True
+
+
+def repeats_plainly(node: Node) -> bool:
+    """Whether it is empty only as a last resort that is always open. Engines agree on such loops."""
+    if not can_be_empty(node):
+        return True
+    match node:
+        case Sequence(parts):
+            return all(map(repeats_plainly, parts))
+        case Choice((*others, last)):
+            return not any(map(can_be_empty, others)) and repeats_plainly(last)
+        case Repeat(body, greedy=greedy):
+            return greedy and repeats_plainly(body)
+        case Group(body):
+            return repeats_plainly(body)
+    return isinstance(node, Reference) and node.kind == "text"
