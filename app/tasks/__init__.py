@@ -1,0 +1,1 @@
+"""The jobs that people tokenize for, built on the tokenizer's public methods."""
