@@ -82,13 +82,19 @@ def _extract(source: Batch, pieces: IntRows, rows: Ints, added: AddedTokens, ign
 
 @inline
 def _extract_from(
-    added: AddedTokens, text: Bytes, span: tuple[int, int], ignored: int, pieces: IntRows, count: int
+    added: AddedTokens,
+    text: Bytes,
+    span: tuple[int, int],
+    ignored: int,
+    pieces: IntRows,
+    count: int,
 ) -> int:
     at, end = span
     taken = spaces_end = at
-    while (at := _next_candidate(added.first_bytes, text, at, end)) < end:
-        entry, stop = longest_prefix(added.tokens, ROOT, text, at, end)
-        start, at = at, max(stop, at + 1)
+    while at < end:
+        start = _next_candidate(added.first_bytes, text, at, end)
+        entry, stop = longest_prefix(added.tokens, ROOT, text, start, end)
+        at = max(stop, start + 1)
         if entry == NO_VALUE or entry & ignored:
             continue
         if entry & _SINGLE_WORD and _touches_word(added, text, span, start, stop):

@@ -8,8 +8,8 @@
 `origins` is empty unless offsets are wanted. Stages pass added tokens through untouched.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -55,7 +55,8 @@ class Batch(NamedTuple):
         return spans
 
 
-Stage = Callable[[Batch], Batch]
+class Stage(Protocol):
+    def __call__(self, batch: Batch, /) -> Batch: ...
 
 
 def run(stages: Iterable[Stage], batch: Batch) -> Batch:

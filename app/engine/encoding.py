@@ -165,7 +165,9 @@ class _Table:
         texts, padding = self.vocabulary.spell(self.inputs.tokens), self.options.padding
         others = [*(part.token for part in self.template.parts), padding and padding.token]
         indices = self._kept(np.arange(len(texts), dtype=np.int32))
-        return np.append(texts, np.array(others, object))[self._fill("tokens", indices[:, None]).ravel()]
+        return np.append(texts, np.array(others, object))[
+            self._fill("tokens", indices[:, None]).ravel()
+        ]
 
     def _offsets(self) -> IntRows:
         tokens, _, texts, text_rows = self.inputs

@@ -20,9 +20,7 @@ OffsetUnit = Literal["char", "byte", "utf16"]
 _WIDER_FROM = {"byte": (0x80, 0x800, 0x10000), "utf16": (0x10000,)}
 
 
-def convert_spans(
-    spans: IntRows, rows: Ints, texts: Sequence[str], unit: OffsetUnit
-) -> IntRows:
+def convert_spans(spans: IntRows, rows: Ints, texts: Sequence[str], unit: OffsetUnit) -> IntRows:
     """Text i owns spans[rows[i]:rows[i + 1]]."""
     return convert_owned(spans, np.repeat(np.arange(len(texts)), np.diff(rows)), texts, unit)
 
@@ -65,7 +63,12 @@ def _count_margins(tokens: Batch, spaces: Ints, margins: IntRows) -> None:
 def trim(spans: IntRows, margins: IntRows, windows: Ints, rule: Trim) -> None:
     for window in range(len(windows) - 1):
         for at in range(windows[window], windows[window + 1]):
-            start, end, leading, trailing = spans[at, 0], spans[at, 1], margins[at, 0], margins[at, 1]
+            start, end, leading, trailing = (
+                spans[at, 0],
+                spans[at, 1],
+                margins[at, 0],
+                margins[at, 1],
+            )
             spared = rule.spares_first if at == windows[window] else False
             if leading != 1 or not (spared or (rule.spares_space and start == 0)):
                 start = min(start + leading, end)

@@ -64,9 +64,15 @@ def post_process(processor: object, overflows: list[bool], specials: bool) -> li
     """`overflows` says, for each of the input's sequences, whether it is an overflow window."""
     groups = [Group([Part(index, index)]) for index in range(len(overflows))]
     if processor is None:
-        groups = [replace(group, overflows=flag) for group, flag in zip(groups, overflows, strict=True)]
-        return [group.numbered(index) for index, group in enumerate(groups)] if groups[1:] else groups
-    groups = [replace(group.numbered(at), overflows=overflows[at]) for at, group in enumerate(groups)]
+        groups = [
+            replace(group, overflows=flag) for group, flag in zip(groups, overflows, strict=True)
+        ]
+        return (
+            [group.numbered(index) for index, group in enumerate(groups)] if groups[1:] else groups
+        )
+    groups = [
+        replace(group.numbered(at), overflows=overflows[at]) for at, group in enumerate(groups)
+    ]
     for member in members_of(processor):
         groups = _process(member, groups, specials)
     return groups
@@ -130,7 +136,9 @@ def _special(token: str, id: int, type_id: int) -> Part:
     return Part(NONE, type_id, id, token)
 
 
-def _trimmed(processor: spec.ByteLevel | spec.RobertaProcessing, groups: list[Group]) -> list[Group]:
+def _trimmed(
+    processor: spec.ByteLevel | spec.RobertaProcessing, groups: list[Group]
+) -> list[Group]:
     if not processor.trim_offsets:
         return groups
     return [group.trimmed(processor.add_prefix_space) if group.parts else group for group in groups]

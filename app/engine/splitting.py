@@ -1,5 +1,6 @@
 """Cutting pieces at a pattern's matches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,7 +12,7 @@ from app.engine.kernels.machine import unsigned
 from app.engine.patterns import Pattern, Segments
 
 # Whether a piece ends between two segments, given which of them are delimiters.
-_ENDS_BETWEEN = {
+_ENDS_BETWEEN: dict[str, Callable[[bool, bool], bool]] = {
     "Isolated": lambda _left, _right: True,
     "Removed": lambda _left, _right: True,
     "Contiguous": lambda left, right: left != right,
@@ -51,7 +52,10 @@ def _split(source: Batch, target: Batch, segments: Segments, endings: int, kept:
             start, end, token = piece_at(source.pieces, index)
             last = segments.firsts[index + 1] - 1
             for segment in range(segments.firsts[index], last):
-                cut, following = segments.cuts[unsigned(segment)], segments.cuts[unsigned(segment + 1)]
+                cut, following = (
+                    segments.cuts[unsigned(segment)],
+                    segments.cuts[unsigned(segment + 1)],
+                )
                 ends = endings >> (2 * (cut & 1) + (following & 1)) & 1
                 set_piece(target.pieces, count, start, cut >> 1, token)
                 count += ends & _is_kept(cut, start, kept)

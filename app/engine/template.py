@@ -49,7 +49,8 @@ def _parts(groups: list[Group]) -> list[Part]:
 
 def _sequence_ids(groups: list[Group]) -> list[int]:
     """In the reference, a sequence that has no range claims the whole row, padding included."""
-    ranges, size = {}, 0
+    ranges: dict[int, list[int]] = {}
+    size = 0
     for group in groups:
         ranges |= {key: [size + at for at in inside] for key, inside in group.ranges.items()}
         size += len(group.parts)

@@ -64,7 +64,7 @@ class Tokenizer:
         pairs: Sequence[Sequence[str]] | None = None,
         options: EncodeOptions = _DEFAULTS,
     ) -> Encoding:
-        """Each word is tokenized on its own. Its index is its word id, and offsets restart in it."""
+        """Each word is tokenized on its own. Its index is its word id; offsets restart in it."""
         sequences = [*inputs, *(pairs or ())]
         words = list(chain.from_iterable(sequences))
         by_word = self.tokenize(words, matching=options.matching, spans=options.needs_spans)
@@ -95,7 +95,7 @@ class Tokenizer:
 
     def token_texts(self, tokens: Tokens) -> list[str]:
         """As the reference spells them. It needs the tokens' spans."""
-        return self.vocabulary.spell(tokens).tolist()
+        return list(self.vocabulary.spell(tokens))
 
     def trace(self, text: str, matching: Matching = Matching.ALL) -> list[tuple[str, Batch]]:
         """The text after each component that comes before the model."""
@@ -103,7 +103,9 @@ class Tokenizer:
 
     def _template(self, sequences: int, specials: bool) -> Template:
         if (sequences, specials) not in self._templates:
-            self._templates[sequences, specials] = Template(self._post_processor, sequences, specials)
+            self._templates[sequences, specials] = Template(
+                self._post_processor, sequences, specials
+            )
         return self._templates[sequences, specials]
 
     def _refusal(self) -> RequestError:

@@ -64,7 +64,7 @@ def cut_windows(
     bounds = np.append(0, lengths.cumsum())
     kept = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
     members, source = _pair_up(extras, leading)
-    truncated = is_cut.any(axis=0)[source]
+    truncated = is_cut.max(axis=0)[source]
     return Windows(kept, bounds.astype(np.int32), texts, members, source, truncated)
 
 

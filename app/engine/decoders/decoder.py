@@ -85,7 +85,9 @@ def _kinds(vocabulary: Vocabulary) -> Bytes:
     return kinds
 
 
-def _apply_to_vocabulary(steps: list[EachToken], tokens: Batch, kinds: Bytes) -> tuple[Bytes, _Table]:
+def _apply_to_vocabulary(
+    steps: list[EachToken], tokens: Batch, kinds: Bytes
+) -> tuple[Bytes, _Table]:
     by_place = [tuple(place in step.places for step in steps) for place in PLACES]
     distinct = list(dict.fromkeys(by_place))
     texts, pieces, size = [], [], 0

@@ -9,15 +9,20 @@ before the service is ready, and a wrong argument is an error instead of a compi
 """
 
 import hashlib
+import inspect
 import os
 import platform
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_origin, get_type_hints
 
 import numba
 import numpy as np
 import platformdirs
+from numba.core.caching import UserProvidedCacheLocator
 from numpy.typing import NDArray
 
 Bools = Annotated[NDArray[np.bool_], numba.boolean[::1]]
@@ -32,24 +37,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SCALARS = {int: numba.int64, bool: numba.boolean, float: numba.float64}
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_ENGINE_IMPORT = re.compile(rb"^from (app\.engine\.\S+) import", re.MULTILINE)
 _kernels: list[Any] = []
 
 
-def _cache_folder() -> Path:
-    """A folder per version of the engine, since Numba misses edits to a kernel's callees."""
-    digest = hashlib.sha256(f"{platform.python_version()} {numba.config.BOUNDSCHECK}".encode())
-    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if b"app.engine.kernels" in (code := source.read_bytes()):
-            digest.update(code)
-    root = os.environ.get("TOKENSERVE_KERNEL_CACHE") or platformdirs.user_cache_dir("tokenserve")
-    return Path(root) / digest.hexdigest()[:16]
+class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
+    """Unlike Numba's own, it accepts a filled cache that is read-only, as the image's is."""
+
+    def ensure_cache_path(self) -> None:
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
 
 
-CACHE_FOLDER = _cache_folder()
-numba.config.CACHE_DIR = str(CACHE_FOLDER)
+numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}._Locator, InTreeCacheLocator"
 
 
 def kernel(function: Function) -> Function:
+    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
     _kernels.append(numba.njit(cache=True, **_OPTIONS)(function))
     return cast(Function, _kernels[-1])
 
@@ -60,12 +63,35 @@ def inline(function: Function) -> Function:
     )
 
 
+def needs_compiling() -> bool:
+    folders = {_cache_folder(dispatcher.py_func.__module__) for dispatcher in _kernels}
+    return not all(any(folder.rglob("*.nbi")) for folder in folders)
+
+
 def compile_kernels() -> None:
     """Compile every imported kernel, or load it from the disk cache."""
     while _kernels:
         dispatcher = _kernels.pop()
         dispatcher.compile(tuple(_field_types(dispatcher.py_func)))
         dispatcher.disable_compile()
+
+
+def _cache_folder(module: str) -> Path:
+    """Named after the source that a module can reach, since Numba misses edits to callees."""
+    digest = hashlib.sha256(f"{platform.python_version()} {numba.config.BOUNDSCHECK}".encode())
+    reached = [module]
+    for name in reached:
+        source, imports = _read_module(name)
+        digest.update(source)
+        reached += sorted(imports.difference(reached))
+    root = os.environ.get("TOKENSERVE_KERNEL_CACHE") or platformdirs.user_cache_dir("tokenserve")
+    return Path(root) / digest.hexdigest()[:16]
+
+
+@cache
+def _read_module(name: str) -> tuple[bytes, set[str]]:
+    source = Path(inspect.getfile(sys.modules[name])).read_bytes()
+    return source, {found.decode() for found in _ENGINE_IMPORT.findall(source)}
 
 
 def _field_types(annotated: Any) -> list[Any]:

@@ -64,12 +64,12 @@ def _hash(key: int) -> int:
 
 @inline
 def _group(table: PairTable, hashed: int) -> int:
-    return unsigned(hashed & len(table.pilots) - 1)
+    return int(unsigned(hashed & len(table.pilots) - 1))
 
 
 @inline
 def _slot(table: PairTable, hashed: int, pilot: int) -> int:
-    return unsigned(folded_product(hashed + pilot, _SALT) & len(table.slots) - 1)
+    return int(unsigned(folded_product(hashed + pilot, _SALT) & len(table.slots) - 1))
 
 
 @kernel

@@ -66,4 +66,6 @@ def _seeds(tokens: list[str], bytewise: bool) -> Batch:
     """Most words are tokens, and the common ones have low ids."""
     batch = batch_of(reversed(tokens))
     text, pieces, rows, origins = unspell_bytes(batch) if bytewise else batch
-    return Batch(text, pieces[pieces[:, END] - pieces[:, START] <= MAX_KEY_BYTES], rows[:1], origins)
+    return Batch(
+        text, pieces[pieces[:, END] - pieces[:, START] <= MAX_KEY_BYTES], rows[:1], origins
+    )

@@ -99,7 +99,7 @@ def _table_map(replaced: str | None, deleted: str | None) -> Stage:
 
 @cache
 def _bert_cleaning(clean_text: bool, space_out_chinese: bool) -> Stage:
-    changes = {}
+    changes: dict[int, str] = {}
     if space_out_chinese:
         changes |= {char: f" {chr(char)} " for char in chars("bert_chinese").points()}
     if clean_text:

@@ -52,9 +52,14 @@ def _leaves(units: NDArray[np.int64], depth: int) -> dict[bytes, int]:
         nodes = children ^ _offset(units[children])
         is_leaf = units[children] & _HAS_LEAF != 0
         paths = np.array(
-            [keys[parent] + bytes([label]) for parent, label in zip(parents, labels[edges], strict=True)],
+            [
+                keys[parent] + bytes([label])
+                for parent, label in zip(parents, labels[edges], strict=True)
+            ],
             object,
         )
-        leaves.update(zip(paths[is_leaf], (units[nodes[is_leaf]] & _VALUE_MASK).tolist(), strict=True))
+        leaves.update(
+            zip(paths[is_leaf], (units[nodes[is_leaf]] & _VALUE_MASK).tolist(), strict=True)
+        )
         keys, nodes = paths[~is_leaf].tolist(), nodes[~is_leaf]
     return leaves

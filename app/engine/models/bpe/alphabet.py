@@ -66,13 +66,14 @@ def spell(letters: Alphabet, word: Bytes, chain: Chain, out: int) -> int:
         letter, following = read_unit(word, at, letters.bytewise)
         form = _CONTINUES * (at > 0) | _ENDS * (following == len(word))
         symbol = letters.symbols[unsigned(char_value(letters.letters, letter)), unsigned(form)]
-        size = following - at
+        at, size = following, following - at
         if symbol != _MISSING:
-            if held:
-                out, covered = _release(letters, held, covered, chain, out)
+            out, covered = _release(letters, held, covered, chain, out)
             out = link(chain, out, symbol, covered, covered + size)
             covered, held = covered + size, 0
-        elif (end := _fall_back(letters, word[at:following], form, covered, chain, out)) > out:
+            continue
+        end = _fall_back(letters, word[at - size : at], form, covered, chain, out)
+        if end > out:
             out, covered = end, covered + end - out
         elif letters.unknown == _DROPPED:
             covered += size
@@ -81,7 +82,6 @@ def spell(letters: Alphabet, word: Bytes, chain: Chain, out: int) -> int:
         else:
             out, covered = _release(letters, held, covered, chain, out)
             held = size
-        at = following
     return _release(letters, held, covered, chain, out)[0]
 
 

@@ -37,7 +37,9 @@ class Seams(NamedTuple):
 
 def seams(model: spec.BPE, merges: IntRows, tokens: list[str], *, bytewise: bool) -> list[Stage]:
     """No stage where a word's own edges matter, or where an id does not tell its token."""
-    edges_matter = model.ignore_merges or model.continuing_subword_prefix or model.end_of_word_suffix
+    edges_matter = (
+        model.ignore_merges or model.continuing_subword_prefix or model.end_of_word_suffix
+    )
     if edges_matter or "" in model.vocab or len(set(model.vocab.values())) < len(model.vocab):
         return []
     letters = (token for token in tokens if len(token) == 1)

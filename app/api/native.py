@@ -1,0 +1,144 @@
+"""tokenserve's own POST routes."""
+
+from typing import Any
+
+from app.api import catalog
+from app.api.columns import print_encoding
+from app.api.lengths import padding_for, truncation_for
+from app.api.operations import Call, Dialect, Operation
+from app.api.schemas import responses
+from app.api.schemas.requests import (
+    ChunkRequest,
+    CountRequest,
+    DecodeRequest,
+    EncodeRequest,
+    TruncateRequest,
+)
+from app.engine.added_tokens import Matching
+from app.engine.encoding import EncodeOptions, Encoding, Inputs
+from app.engine.tokenizer import Tokenizer
+from app.errors import RequestError
+from app.registry import Entry
+from app.tasks.chat import tokenize_chat
+from app.tasks.chunk import chunk as chunk_texts
+from app.tasks.truncate import truncate as truncate_texts
+
+
+def encode(call: Call, request: EncodeRequest) -> object:
+    """Turn texts, words or a chat into token ids, with any other columns."""
+    entry, tokenizer = call.open(request.tokenizer)
+    include = dict.fromkeys(request.include or ())
+    if request.padding:
+        include["attention_mask"] = None
+    options = EncodeOptions(
+        request.add_special_tokens,
+        Matching.ORDINARY if request.split_special_tokens else Matching.ALL,
+        truncation_for(entry, request.truncation) if request.truncation else None,
+        padding_for(entry, tokenizer, request.padding) if request.padding else None,
+        include,
+        request.offset_unit,
+        call.max_values,
+    )
+    return print_encoding(entry.name, _encode(call, entry, tokenizer, request, options))
+
+
+def count(call: Call, request: CountRequest) -> object:
+    """Count the tokens that /encode would return."""
+    entry, tokenizer = call.open(request.tokenizer)
+    matching = Matching.ORDINARY if request.split_special_tokens else Matching.ALL
+    options = EncodeOptions(request.add_special_tokens, matching)
+    rows = _encode(call, entry, tokenizer, request, options).rows
+    return {"tokenizer": entry.name, "counts": rows[1:] - rows[:-1], "total": call.tokens}
+
+
+def _encode(
+    call: Call, entry: Entry, tokenizer: Tokenizer, request: CountRequest, options: EncodeOptions
+) -> Encoding:
+    call.admit(request.input_count())
+    pairs: Any = request.pairs  # their kind was checked against the inputs'
+    if conversation := request.conversation():
+        sanitize = request.split_special_tokens is not False
+        prompt, tokens = tokenize_chat(
+            entry, conversation, sanitize=sanitize, spans=options.needs_spans
+        )
+        inputs = Inputs(tokens, 1, [prompt], tokens.rows)
+        encoding = tokenizer.arrange(inputs, options._replace(add_special_tokens=False))
+    elif request.words is not None:
+        encoding = tokenizer.encode_words(request.words, pairs, options)
+    else:
+        texts = request.texts or [] if request.text is None else [request.text]
+        encoding = tokenizer.encode(texts, pairs, options)
+    call.tokens = len(encoding.columns["ids"])
+    return encoding
+
+
+def decode(call: Call, request: DecodeRequest) -> object:
+    """Turn token ids back into text."""
+    entry, tokenizer = call.open(request.tokenizer)
+    ids, rows = request.ids
+    call.admit(len(rows) - 1)
+    texts = tokenizer.decode(
+        ids,
+        rows,
+        skip_special_tokens=request.skip_special_tokens,
+        clean_up_spaces=request.clean_up_spaces,
+    )
+    call.tokens = len(ids)
+    return {"tokenizer": entry.name, "texts": texts}
+
+
+def truncate(call: Call, request: TruncateRequest) -> object:
+    """Keep as much of each text as fits. Encoded on its own, the result has exactly its count."""
+    entry, tokenizer = call.open(request.tokenizer)
+    call.admit(len(request.batch()))
+    result = truncate_texts(
+        tokenizer,
+        request.batch(),
+        max_tokens=request.max_tokens,
+        keep=request.keep,
+        add_special_tokens=request.add_special_tokens,
+    )
+    call.tokens = sum(result["counts"])
+    return {"tokenizer": entry.name, **result}
+
+
+def chunk(call: Call, request: ChunkRequest) -> object:
+    """Cut each text, at its best boundaries, into slices that fit."""
+    entry, tokenizer = call.open(request.tokenizer)
+    call.admit(len(request.batch()))
+    chunks = chunk_texts(
+        tokenizer,
+        request.batch(),
+        max_tokens=request.max_tokens,
+        overlap=request.overlap,
+        add_special_tokens=request.add_special_tokens,
+        offset_unit=request.offset_unit,
+        max_output=call.max_values,
+    )
+    call.tokens = sum(chunk["count"] for of_text in chunks for chunk in of_text)
+    return {"tokenizer": entry.name, "chunks": chunks}
+
+
+def refuse(status: int, error: RequestError) -> tuple[int, object]:
+    return status, {"error": {"code": error.code, "message": str(error), "param": error.param}}
+
+
+_SUM = {"tokenizer": "arithmetic", "text": "12+34=46"}
+_COLUMNS = _SUM | {"include": ["tokens", "offsets"]}
+_BUDGET = _SUM | {"max_tokens": 4}
+_IDS = {"tokenizer": "arithmetic", "ids": [[22, 4, 65, 16, 82, 0]]}
+
+NATIVE = Dialect(
+    title="tokenserve",
+    prefixes=("/",),
+    operations=[
+        Operation("/encode", EncodeRequest, responses.Encoded, encode, _COLUMNS),
+        Operation("/decode", DecodeRequest, responses.Decoded, decode, _IDS),
+        Operation("/count", CountRequest, responses.Counted, count, _SUM),
+        Operation("/truncate", TruncateRequest, responses.Truncated, truncate, _BUDGET),
+        Operation("/chunk", ChunkRequest, responses.Chunked, chunk, _BUDGET),
+    ],
+    router=catalog.router,
+    failure=responses.Failure,
+    refuse=refuse,
+)

@@ -1,0 +1,167 @@
+"""The bodies of the POST routes."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from app.api.schemas.base import FIRST_FAULT, Count, PositiveCount, Request, Texts, Wire
+from app.api.schemas.ids import Ids, RequestWithIds
+from app.engine.encoding import Column
+from app.engine.offsets import OffsetUnit
+from app.engine.truncation import Direction, Strategy
+from app.tasks.chat import Conversation
+
+Name = Annotated[
+    str | None, Field(description="May be left out if there is a default, or only one tokenizer.")
+]
+Objects = Annotated[list[dict[str, Any]], FIRST_FAULT]
+Words = Annotated[list[Texts], FIRST_FAULT]
+
+
+class TruncationRule(Wire):
+    max_length: Count | None = None
+    """Special tokens included. By default the file's setting, else the model's limit."""
+    stride: Count = 0
+    strategy: Strategy = "longest_first"
+    direction: Direction = "right"
+    overflow: bool = False
+    """Return what was cut off, in windows that overlap by `stride`."""
+
+
+class PaddingRule(Wire):
+    length: Count | None = None
+    """By default the longest row's."""
+    multiple_of: PositiveCount | None = None
+    direction: Direction | None = None
+    token: str | None = None
+
+
+def _switched(rule: type[Wire]) -> BeforeValidator:
+    """`true` is the rule with nothing set, which takes the tokenizer's own."""
+    return BeforeValidator(
+        lambda value: {} if value is True else None if value is False else value,
+        json_schema_input_type=bool | rule | None,
+    )
+
+
+def _exactly_one(**inputs: object) -> None:
+    if list(inputs.values()).count(None) != len(inputs) - 1:
+        raise ValueError(f"give exactly one of {', '.join(inputs)}")
+
+
+class _Promptable(Request):
+    tokenizer: Name = None
+    text: str | None = None
+    """One string: a batch of one."""
+    messages: Annotated[Objects, Field(min_length=1)] | None = None
+    """One conversation, for the chat template."""
+    tools: Objects | None = None
+    add_generation_prompt: bool | None = None
+    """True, unless `continue_final_message` is."""
+    continue_final_message: bool = False
+    template_args: dict[str, Any] | None = None
+    add_special_tokens: bool = True
+    """Apply the post-processor's tokens. None are added around `messages`."""
+    split_special_tokens: bool | None = None
+    """Treat control tokens in the text as plain text. False, but true for `messages`."""
+
+    def may_be_slow(self) -> bool:
+        return self.messages is not None
+
+    def conversation(self) -> Conversation | None:
+        if self.messages is None:
+            return None
+        prompts = self.add_generation_prompt
+        return Conversation(
+            self.messages,
+            self.tools,
+            not self.continue_final_message if prompts is None else prompts,
+            self.continue_final_message,
+            self.template_args or {},
+        )
+
+    def _check_chat_fields(self) -> None:
+        if self.messages is None and (
+            self.tools or self.template_args or self.continue_final_message
+        ):
+            raise ValueError("tools, template_args and continue_final_message need messages")
+
+
+class CountRequest(_Promptable):
+    texts: Texts | None = None
+    words: Words | None = None
+    """A batch of inputs that are already split into words."""
+    pairs: Annotated[list[str | Texts], FIRST_FAULT] | None = None
+    """Second sequences, one per input: strings, or with `words` lists of strings."""
+
+    @model_validator(mode="after")
+    def _check_inputs(self) -> Self:
+        _exactly_one(texts=self.texts, text=self.text, words=self.words, messages=self.messages)
+        self._check_chat_fields()
+        if self.pairs is not None:
+            kind = str if self.words is None else list
+            if self.messages or len(self.pairs) != self.input_count():
+                raise ValueError("pairs needs one item for each of texts or words")
+            if not all(isinstance(pair, kind) for pair in self.pairs):
+                raise ValueError("pairs holds strings, or with words lists of strings")
+        return self
+
+    def input_count(self) -> int:
+        return 1 if self.text is not None else len(self.texts or self.words or self.messages or ())
+
+
+class EncodeRequest(CountRequest):
+    truncation: Annotated[TruncationRule | None, _switched(TruncationRule)] = None
+    padding: Annotated[PaddingRule | None, _switched(PaddingRule)] = None
+    include: Annotated[list[Column], FIRST_FAULT] | None = None
+    """Columns to return beside `ids`."""
+    offset_unit: OffsetUnit = "char"
+
+
+class InspectRequest(_Promptable):
+    @model_validator(mode="after")
+    def _check_inputs(self) -> Self:
+        _exactly_one(text=self.text, messages=self.messages)
+        self._check_chat_fields()
+        return self
+
+    def may_be_slow(self) -> bool:
+        return True
+
+
+class DecodeRequest(RequestWithIds):
+    tokenizer: Name = None
+    ids: Ids
+    """A batch. A flat list is a batch of one."""
+    skip_special_tokens: bool = True
+    clean_up_spaces: bool = False
+
+
+class _Budgeted(Request):
+    tokenizer: Name = None
+    texts: Texts | None = None
+    text: str | None = None
+    max_tokens: PositiveCount
+    add_special_tokens: bool = True
+    """Count the post-processor's tokens against `max_tokens`."""
+
+    @model_validator(mode="after")
+    def _check_inputs(self) -> Self:
+        _exactly_one(texts=self.texts, text=self.text)
+        return self
+
+    def may_be_slow(self) -> bool:
+        return True
+
+    def batch(self) -> list[str]:
+        return self.texts or [] if self.text is None else [self.text]
+
+
+class TruncateRequest(_Budgeted):
+    keep: Literal["start", "end"] = "start"
+
+
+class ChunkRequest(_Budgeted):
+    overlap: Count = 0
+    """The most tokens that neighbouring chunks share."""
+    offset_unit: OffsetUnit = "char"

@@ -1,0 +1,117 @@
+"""A shortcut through uvicorn for small operations, which it answers as soon as they are parsed.
+
+A task, an ASGI cycle and a second write cost more than tokenizing a paragraph. Anything unusual
+(a pipelined, chunked, slow or last request) is handed over to uvicorn's own code, and so to the
+gateway. Both call the same Service.
+"""
+
+from time import monotonic, perf_counter
+from typing import Any
+
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+from app.api.lanes import Lane
+from app.api.operations import Call, Operation
+from app.api.replies import Reply
+from app.api.service import Service
+from app.api.telemetry import Record, request_id
+
+_PATIENCE_SECONDS = 0.1
+_REPLY = b"%b%bcontent-type: application/json\r\ncontent-length: %d\r\nx-request-id: %b\r\n\r\n%b"
+
+
+class ShortcutProtocol(HttpToolsProtocol):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._service: Service = self.app_state["service"]
+        self._target: tuple[Operation, Call] | None = None  # while on the shortcut
+        self._chunks: list[bytes] = []
+        self._id, self._started = "", 0.0
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._wait(self.timeout_keep_alive, self.timeout_keep_alive_handler)
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self._target:
+            self._wait(_PATIENCE_SECONDS, self._hand_over)
+        elif self.timeout_keep_alive_task is None and self._is_idle():  # amid the headers
+            self._wait(self._service.settings.upload_timeout, self.timeout_keep_alive_handler)
+
+    def on_headers_complete(self) -> None:
+        headers, service = dict(self.headers), self._service
+        size = headers.get(b"content-length")
+        if (
+            size
+            and int(size) <= service.small_body_bytes
+            and self.parser.get_method() == b"POST"
+            and self._is_ordinary()
+            and service.is_authorized(headers)
+            and b"%" not in self.url
+            and (target := service.route(self.url.decode("latin-1")))
+        ):
+            self._target, self._chunks = target, []
+            self._id, self._started = request_id(headers), perf_counter()
+        else:
+            super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        if self._target:
+            self._chunks.append(body)
+        else:
+            super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        if self._target:
+            operation, call = self._target
+            body = b"".join(self._chunks)
+            reply = self._service.answer(operation, call, body, lane=Lane.LOOP)
+            if isinstance(reply, Reply) and not reply.headers:
+                sent, seconds = self._write(reply), perf_counter() - self._started
+                outcome = reply.status, reply.code, call.served_by, call.tokens, len(body), sent
+                self._service.telemetry.records.append(
+                    Record(self._id, operation.path, *outcome, seconds)
+                )
+                self._target, self._chunks = None, []
+                self.on_response_complete()
+                return
+            self._hand_over()
+        super().on_message_complete()
+
+    def shutdown(self) -> None:
+        self._hand_over()
+        super().shutdown()
+
+    def _is_idle(self) -> bool:
+        return self.cycle is None or self.cycle.response_complete
+
+    def _is_ordinary(self) -> bool:
+        return (
+            self._is_idle()
+            and self.parser.should_keep_alive()
+            and self.parser.get_http_version() == "1.1"
+            and not (
+                self.expect_100_continue or self.flow.write_paused or self.parser.should_upgrade()
+            )
+            and monotonic() < self.deadline
+        )
+
+    def _write(self, reply: Reply) -> int:
+        body = b"".join(reply.parts)
+        common = b"".join([b"%b: %b\r\n" % header for header in self.server_state.default_headers])
+        status = STATUS_LINE[reply.status]
+        self.transport.write(_REPLY % (status, common, len(body), self._id.encode(), body))
+        return len(body)
+
+    def _hand_over(self) -> None:
+        if self._target and not self.transport.is_closing():
+            self._unset_keepalive_if_required()
+            body, self._target, self._chunks = b"".join(self._chunks), None, []
+            super().on_headers_complete()
+            super().on_body(body)
+
+    def _wait(self, seconds: float, then: Any) -> None:
+        """In uvicorn's slot for its idle timer, which it clears when data arrives."""
+        self._unset_keepalive_if_required()
+        self.timeout_keep_alive_task = self.loop.call_later(seconds, then)

@@ -1,0 +1,74 @@
+"""However a request arrives, on the shortcut or past it, the answer is the same."""
+
+import re
+import time
+
+import orjson
+import pytest
+
+from tests.servers import serving
+
+BODY = b'{"tokenizer": "arithmetic", "text": "12+34=46"}'
+ANSWER = b'{"tokenizer":"arithmetic","ids":[[22,4,65,16,82,0]]}'
+CLOSE = b"Connection: close\r\n"
+
+
+def request(body=BODY, headers=b"", start=b"POST /encode HTTP/1.1"):
+    return b"%b\r\n%bContent-Length: %d\r\n\r\n%b" % (start, headers, len(body), body)
+
+
+def converse(server, *writes, pause=0.0):
+    with server.connect() as connection:
+        for data in writes:
+            connection.sendall(data)
+            time.sleep(pause)
+        return connection.makefile("rb").read()
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        request(),
+        request(headers=b"Expect: 100-continue\r\n"),
+        request(headers=b"Content-Type: text/plain\r\n"),
+        request(start=b"POST /encode?unused=1 HTTP/1.1"),
+        request(start=b"POST /%65ncode HTTP/1.1"),
+        b"POST /encode HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n"
+        % (len(BODY), BODY),
+    ],
+)
+def test_ways_to_send_a_request(samples, first):
+    assert converse(samples, first, request(headers=CLOSE)).count(ANSWER) == 2
+
+
+def test_http_1_0(samples):
+    assert converse(samples, request(start=b"POST /encode HTTP/1.0")).endswith(ANSWER)
+
+
+@pytest.mark.parametrize("pause", [0.01, 0.3])
+def test_a_request_in_parts(samples, pause):
+    parts = request()[:20], request()[20:-5], request()[-5:], request(headers=CLOSE)
+    assert converse(samples, *parts, pause=pause).count(ANSWER) == 2
+
+
+def test_pipelined_answers_keep_their_order(samples):
+    slow = orjson.dumps({"tokenizer": "arithmetic", "text": "1", "max_tokens": 5})
+    requests = [
+        request(headers=b"X-Request-ID: a\r\n"),
+        request(slow, b"X-Request-ID: b\r\n", b"POST /chunk HTTP/1.1"),
+        request(headers=b"X-Request-ID: c\r\n"),
+        request(headers=b"X-Request-ID: d\r\n" + CLOSE),
+    ]
+    answers = converse(samples, b"".join(requests))
+    assert re.findall(rb"x-request-id: (\w+)", answers) == [b"a", b"b", b"c", b"d"]
+    assert answers.count(b"200 OK") == 4
+
+
+def test_sigterm_finishes_an_accepted_request():
+    with serving() as server, server.connect() as connection:
+        connection.sendall(request()[:-5])
+        server.client.get("/health")
+        server.process.terminate()
+        time.sleep(0.5)
+        connection.sendall(request()[-5:])
+        assert connection.makefile("rb").read().endswith(ANSWER)
