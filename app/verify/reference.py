@@ -1,0 +1,145 @@
+"""The reference, asked in our terms. Nothing else in the package imports it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from app.engine.added_tokens import Matching
+from app.engine.encoding import EncodeOptions
+from app.errors import TokenserveError
+from app.registry import Entry
+from app.verify.cases import EVERY_COLUMN, Case
+
+Row = dict[str, Any]  # by column
+
+_FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
+
+
+class RefusalError(Exception):
+    """The reference turned the input down."""
+
+
+class PanicError(RefusalError):
+    """The reference broke down, so it says nothing about the right answer."""
+
+
+@contextmanager
+def failures() -> Iterator[None]:
+    """The reference raises bare exceptions, and panics with a class that cannot be imported."""
+    try:
+        yield
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":
+            raise PanicError(error) from None
+        if type(error) in (Exception, ValueError):
+            raise RefusalError(error) from None
+        raise
+
+
+def _library() -> Any:
+    try:
+        import tokenizers
+    except ImportError:
+        raise TokenserveError(
+            "verifying needs the reference; install tokenserve with its `reference` extra"
+        ) from None
+    return tokenizers
+
+
+class Reference:
+    def __init__(self, document: str) -> None:
+        with failures():
+            self.tokenizer = _library().Tokenizer.from_str(document)
+        if getattr(self.tokenizer.model, "dropout", None):
+            self.tokenizer.model.dropout = None
+
+    @classmethod
+    def of(cls, entry: Entry, original: Path | None) -> "Reference":
+        """From the original file if it can serve, else from the entry's effective spec."""
+        effective = cls(entry.tokenizer_json().decode())
+        if original is not None and entry.status == "ready":
+            with suppress(RefusalError, UnicodeDecodeError):
+                reference = cls(original.read_text("utf-8"))
+                if reference.tokenizer.get_vocab_size(with_added_tokens=False):
+                    reference._complete_from(effective)
+                    return reference
+        return effective
+
+    def encode(self, case: Case) -> list[Row]:
+        """A row for each window. Offsets are in code points."""
+        options = case.options
+        inputs = list(zip(case.inputs, case.pairs, strict=True) if case.pairs else case.inputs)
+        self._configure(options)
+        with failures():
+            encodings = self.tokenizer.encode_batch(
+                inputs, is_pretokenized=case.is_split, add_special_tokens=options.add_special_tokens
+            )
+        rows = []
+        for source, first in enumerate(encodings):
+            overflow = first.overflowing
+            shown = overflow if options.truncation and options.truncation.overflow else []
+            for window in [first, *shown]:
+                row = {name: getattr(window, name) for name in ("ids", *options.include)}
+                rows.append(row | {"source": source, "truncated": bool(overflow)})
+        return rows
+
+    def tokenize(self, text: str, matching: Matching) -> Any:
+        """The text's encoding before post-processing."""
+        self._configure(EVERY_COLUMN._replace(matching=matching))
+        processor, self.tokenizer.post_processor = self.tokenizer.post_processor, None
+        try:
+            with failures():
+                return self.tokenizer.encode(text)
+        finally:
+            self.tokenizer.post_processor = processor
+
+    def document(self) -> Any:
+        return json.loads(self.tokenizer.to_str())
+
+    def _configure(self, options: EncodeOptions) -> None:
+        tokenizer = self.tokenizer
+        tokenizer.encode_special_tokens = options.matching is Matching.ORDINARY
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        if cut := options.truncation:
+            with failures():
+                tokenizer.enable_truncation(
+                    cut.max_length,
+                    stride=cut.stride,
+                    strategy=cut.strategy,
+                    direction=cut.direction,
+                )
+        if pad := options.padding:
+            tokenizer.enable_padding(
+                direction=pad.direction,
+                pad_id=pad.id,
+                pad_type_id=pad.type_id,
+                pad_token=pad.token,
+                length=pad.length,
+                pad_to_multiple_of=pad.multiple_of,
+            )
+
+    def _complete_from(self, effective: "Reference") -> None:
+        """Take over the side files' tokens, and the repair of a template that omits the text."""
+
+        def described(token: Any) -> tuple[object, ...]:
+            return tuple(getattr(token, name) for name in ("content", *_FLAGS))
+
+        own = set(map(described, self.tokenizer.get_added_tokens_decoder().values()))
+        tokens = sorted(effective.tokenizer.get_added_tokens_decoder().items())
+        self.tokenizer.add_tokens([token for _, token in tokens if described(token) not in own])
+        if (processor := self.tokenizer.post_processor) and _omits_text(
+            json.loads(processor.__getstate__())
+        ):
+            self.tokenizer.post_processor = effective.tokenizer.post_processor
+
+
+def _omits_text(processor: Any) -> bool:
+    def sequences(template: str) -> set[str]:
+        return {piece["Sequence"]["id"] for piece in processor[template] if "Sequence" in piece}
+
+    if processor["type"] == "TemplateProcessing":
+        return sequences("single") != {"A"} or sequences("pair") != {"A", "B"}
+    return any(map(_omits_text, processor.get("processors", ())))
