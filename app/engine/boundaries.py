@@ -57,7 +57,7 @@ def _rank_text(text: Bytes, end: int, rules: Graphemes, kinds: Ints, ranks: Byte
         kind = char_value(kinds, read_char(text, at)[0])
         ranks[unsigned(position)] = _rank(previous, kind, newlines)
         newlines = newlines + 1 if kind == _NEWLINE else newlines * (kind == _SPACE)
-        if kind != _CLOSER or not (previous == _STOP or previous == _WIDE_STOP):
+        if kind != _CLOSER or previous not in (_STOP, _WIDE_STOP):
             previous = kind
         following = grapheme_end(rules, text, at, end)
         position += 1 if following == at + 1 else count_chars(text, at, following)
@@ -69,8 +69,8 @@ def _rank(before: int, after: int, newlines: int) -> int:
     """`newlines` counts those since the last visible character."""
     if before == _NEWLINE:
         return PARAGRAPH if newlines > 1 else LINE
-    if after == _SPACE or after == _NEWLINE:
-        if before == _STOP or before == _WIDE_STOP:
+    if after in (_SPACE, _NEWLINE):
+        if before in (_STOP, _WIDE_STOP):
             return SENTENCE
         return GRAPHEME if before == _SPACE else WORD
     return SENTENCE if before == _WIDE_STOP and after == _OTHER else GRAPHEME
