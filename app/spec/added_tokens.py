@@ -28,33 +28,34 @@ class AddedToken(Spec):
 
 
 def with_final_ids(
-    tokens: Iterable[AddedToken], model: Model, earlier: Sequence[AddedToken] = ()
+    tokens: Sequence[AddedToken], model: Model, earlier: Sequence[AddedToken] = ()
 ) -> list[AddedToken]:
     """Number the tokens as the reference does, which ignores the ids that they declare.
 
     A token keeps an `earlier` id or its id in the vocabulary, or else takes the next one. With no
     vocabulary, the declared ids are all there is to go by.
     """
-    vocab = model.token_ids()
+    trained = bool(model.vocab)
     by_id = {token.id: token for token in earlier}
-    ids = {token.content: token.id for token in earlier}
+    ids = model.ids_of({token.content for token in tokens})
+    ids |= {token.content: token.id for token in earlier}
     fresh = count(max(len(model.vocab), max(by_id, default=-1) + 1))
     for token in tokens:
         if not token.content:
             continue
-        id = ids.get(token.content, vocab.get(token.content)) if vocab else token.id
+        id = ids.get(token.content) if trained else token.id
         id = ids[token.content] = next(fresh) if id is None else id
         if id >= ID_LIMIT:
             raise ConfigError(f"the id of the added token {token.content!r} is over {ID_LIMIT - 1}")
         held = by_id.get(id, token)
-        if not vocab and held.content != token.content:
+        if not trained and held.content != token.content:
             raise ConfigError(
                 f"the id {id} is given to both {held.content!r} and {token.content!r}"
             )
         # A repeated token has its last flags, except that a special one stays special.
         special = token.special or (held.special and held.content == token.content)
         by_id[id] = token.model_copy(update={"id": id, "special": special})
-    return list(by_id.values()) if vocab else _in_id_order(by_id, ids)
+    return list(by_id.values()) if trained else _in_id_order(by_id, ids)
 
 
 def _in_id_order(by_id: dict[int, AddedToken], ids: dict[str, int]) -> list[AddedToken]:

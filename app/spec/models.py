@@ -36,6 +36,9 @@ class _Mapped(Spec):
     def token_ids(self) -> dict[str, int]:
         return self.vocab
 
+    def ids_of(self, tokens: set[str]) -> dict[str, int]:
+        return {token: self.vocab[token] for token in tokens if token in self.vocab}
+
 
 class BPE(_Mapped):
     type: Literal["BPE"] = "BPE"
@@ -113,6 +116,9 @@ class Unigram(Spec):
 
     def token_ids(self) -> dict[str, int]:
         return {token: id for id, (token, _) in enumerate(self.vocab)}
+
+    def ids_of(self, tokens: set[str]) -> dict[str, int]:
+        return {token: id for id, (token, _) in enumerate(self.vocab) if token in tokens}
 
     def scores(self) -> NDArray[np.float64]:
         return np.array([read_score(score) for _, score in self.vocab], np.float64)

@@ -177,7 +177,12 @@ _SHAPES = {
 
 def _by_shape(written: Any, info: ValidationInfo) -> Any:
     """For the reference, a post-processor's fields outrank its `type`."""
-    return by_shape(written, _SHAPES, info) if isinstance(written, dict) else written
+    if not isinstance(written, dict):
+        return written
+    if "cls" in written:  # only true or false is a flag that makes it RoBERTa's
+        flags = ("trim_offsets", "add_prefix_space")
+        written = {k: v for k, v in written.items() if k not in flags or isinstance(v, bool)}
+    return by_shape(written, _SHAPES, info)
 
 
 PostProcessor = Annotated[_Any, Discriminator("type"), recognised(_Any), BeforeValidator(_by_shape)]

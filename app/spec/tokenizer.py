@@ -1,7 +1,6 @@
 """tokenizer.json as a whole."""
 
 import json
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, Literal, Self
 
@@ -41,7 +40,7 @@ class TokenizerSpec(Spec, extra="forbid"):
             fields["version"] = "1.0"
         return {name: value for name, value in fields.items() if value is not None}
 
-    def with_added_tokens(self, tokens: Iterable[AddedToken]) -> Self:
+    def with_added_tokens(self, tokens: list[AddedToken]) -> Self:
         """With more tokens, or new flags for those it has."""
         final = with_final_ids(tokens, self.model, self.added_tokens)
         return self.model_copy(update={"added_tokens": final})

@@ -123,6 +123,14 @@ def test_an_unknown_type_loads_only_where_the_reference_goes_by_shape(stage, nam
     assert as_we_read(text)[0] == as_the_reference_reads(text)
 
 
+@pytest.mark.parametrize("flag", [True, None, "true", 1])
+@pytest.mark.parametrize("name", ["BertProcessing", "RobertaProcessing"])
+def test_its_flags_and_not_its_type_make_a_post_processor_robertas(name, flag):
+    component = {"type": name, **ENDS, "trim_offsets": flag, "add_prefix_space": False}
+    text = file_with("post_processor", component)
+    assert as_we_read(text)[0] == as_the_reference_reads(text)
+
+
 @pytest.mark.parametrize("stage", ["pre_tokenizer", "decoder"])
 @pytest.mark.parametrize(
     "legacy",
