@@ -13,6 +13,7 @@ from app.registry import hub
 from app.registry.files import FOREIGN, LOOSE, MAIN_FILES, NAMED_TEMPLATES, OPTIONS, SIDE_FILES
 
 _SAMPLES = "tokenizers_cfg"
+_HOLDS_NOTHING = "holds no tokenizer.json, tokenizer_config.json or vocabulary file"
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -49,7 +50,10 @@ def _expand(argument: str, downloads: hub.Downloads) -> Iterator[Source]:
     if origin.startswith(hub.PREFIX):
         name = name or hub.model_name(origin)
         try:
-            yield _source(name, downloads.folder(origin))
+            folder = downloads.folder(origin)
+            if not _is_model_folder(folder):
+                raise ConfigError(f"the repository {_HOLDS_NOTHING}")
+            yield _source(name, folder)
         except ConfigError as error:
             yield Source(name, origin, error=f"{origin}: {error}")
         return
@@ -78,11 +82,18 @@ def _members(folder: Path) -> list[Path]:
     """A registry's model folders and loose files. A model folder has none."""
     if _is_model_folder(folder):
         return []
-    return [path for path in _listing(folder) if _is_model_folder(path) or _is_loose_file(path)]
+    return list(filter(_is_member, _listing(folder)))
 
 
-def _is_loose_file(path: Path) -> bool:
-    return path.suffix.lower() in (".json", ".txt") and not os.path.isdir(path)
+def _is_member(path: Path) -> bool:
+    if not os.path.isdir(path):
+        return path.suffix.lower() in (".json", ".txt")
+    # A folder that cannot be read may be a model's, unless it is the one that every volume has.
+    return _is_model_folder(path) or (_is_locked(path) and path.name != "lost+found")
+
+
+def _is_locked(path: Path) -> bool:
+    return os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK)
 
 
 def _source(name: str, path: Path) -> Source:
@@ -90,8 +101,10 @@ def _source(name: str, path: Path) -> Source:
         files = _matching(path, [*MAIN_FILES, *SIDE_FILES, *FOREIGN])
         files += _listing(path / NAMED_TEMPLATES)
         return Source(name, str(path), {file.relative_to(path).as_posix(): file for file in files})
-    if os.path.isdir(path):
-        cause = "the folder holds no tokenizer.json, tokenizer_config.json or vocabulary file"
+    if _is_locked(path):
+        cause = "permission denied; let the server's user read the folder"
+    elif os.path.isdir(path):
+        cause = f"the folder {_HOLDS_NOTHING}"
     elif not os.path.lexists(path):
         cause = "there is no such file or folder; a model on the Hub is written hf:org/model"
     else:

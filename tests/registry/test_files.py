@@ -1,8 +1,9 @@
+import json
 import os
 
 import pytest
 
-from tests.registry.folders import ARITHMETIC, PATCH, QUANTUM, entry_of, write
+from tests.registry.folders import ARITHMETIC, PATCH, QUANTUM, encode, entry_of, write
 
 SAVED_AS = {
     "bom": lambda text: text.encode("utf-8-sig"),
@@ -55,6 +56,27 @@ def test_an_unreadable_file_is_named_in_one_line(tmp_path, content, cause):
 def test_a_file_over_the_limit_is_refused(tmp_path):
     write(tmp_path, {"tokenizer.json": ARITHMETIC})
     assert "over the limit of 1,000" in entry_of(tmp_path, max_file_bytes=1000).error
+
+
+@pytest.mark.parametrize(
+    ("stage", "members"),
+    [
+        ("normalizer", "normalizers"),
+        ("pre_tokenizer", "pretokenizers"),
+        ("post_processor", "processors"),
+        ("decoder", "decoders"),
+    ],
+)
+def test_sequences_nest_up_to_the_limit(tmp_path, stage, members):
+    def nested(depth):
+        file = json.loads(ARITHMETIC) | {"post_processor": None}
+        file[stage] = {"type": "Sequence", members: []}
+        for _ in range(depth):
+            file[stage] = {"type": "Sequence", members: [file[stage]]}
+        return entry_of(write(tmp_path, {"tokenizer.json": file}))
+
+    assert encode(nested(98), "12") == [22]
+    assert "recursion limit exceeded" in nested(100).error
 
 
 def test_a_pipe_or_a_broken_link_fails_without_waiting(tmp_path):

@@ -59,6 +59,13 @@ def test_a_hub_that_never_answers_is_an_outage_too(outage, monkeypatch):
         assert entry_of("hf:org/sums").status == "ready"
 
 
+def test_a_repository_without_a_tokenizer_fails_by_name(outage, tmp_path):
+    write(
+        tmp_path / "models--org--cnn", {"refs/main": COMMIT, f"snapshots/{COMMIT}/config.json": {}}
+    )
+    assert entry_of("hf:org/cnn").error.startswith("hf:org/cnn: the repository holds no tokenizer")
+
+
 def test_a_reload_does_not_ask_the_hub_again(outage):
     registry = loaded("hf:org/sums", "hf:org/other")
     entries, asked = registry.entries, len(outage)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from app.errors import ConfigError
@@ -70,6 +72,13 @@ def test_two_sources_with_one_name_stop_the_start(tmp_path):
 )
 def test_a_source_that_is_no_tokenizer_fails_with_the_way_out(tmp_path, files, source, cause):
     assert cause in entry_of(write(tmp_path, files) / source).error
+
+
+def test_a_folder_that_cannot_be_read_is_not_passed_over(tmp_path, monkeypatch):
+    for name in ("private", "lost+found"):
+        (tmp_path / name).mkdir()
+    monkeypatch.setattr(os, "access", lambda path, mode: path == tmp_path)  # root reads anything
+    assert "private: permission denied" in entry_of(tmp_path).error
 
 
 def test_a_sentencepiece_file_beside_tokenizer_json_is_left_alone(tmp_path):
