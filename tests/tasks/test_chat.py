@@ -196,7 +196,7 @@ def test_the_sandbox_holds(expression):
         "{% for a in range(99999) if range(99999) | sum < 0 %}{% endfor %}",
         "{% macro f(n) %}{{ f(n - 1) ~ f(n - 1) if n }}{% endmacro %}{{ f(60) }}",
         "{% macro f(s) %}{{ f(s + s) }}{% endmacro %}{{ f('a') }}",
-        "{% set n = namespace(s='a') %}{% for _ in range(99) %}{% set n.s = n.s ~ n.s %}{% endfor %}",
+        "{% set n = namespace(s='a') %}{% for _ in 'a' * 99 %}{% set n.s=n.s~n.s %}{% endfor %}",
         "{% for _ in range(99999) %}{{ 'a' * 999 }}{% endfor %}",
         "{{ 'a' * 10 ** 12 }}",
         "{{ 9 ** (9 ** 12) }}",

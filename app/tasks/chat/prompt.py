@@ -52,10 +52,10 @@ def chat_stretches(entry: Entry, conversation: Conversation, *, sanitize: bool) 
     if not sanitize:
         return [Stretch(render_chat(entry, conversation))]
     template, controls, disguisable = _format_for(entry, conversation)
-    inputs = list(_inputs(entry, template, conversation))
+    inputs = _inputs(entry, template, conversation)
     if controls.occur_in(inputs):
         marks = marks_for(inputs)
-        prompt = _render(entry, template, conversation, *controls.mark(inputs, marks))
+        prompt = _render(entry, template, conversation, *controls.mark(list(inputs), marks))
         stretches = controls.split(prompt, marks)
     else:
         stretches = [Stretch(_render(entry, template, conversation, *inputs))]
@@ -115,6 +115,7 @@ def _format_for(entry: Entry, conversation: Conversation) -> _Format:
 
 
 def _compile(entry: Entry, name: str) -> _Format:
+    assert entry.tokenizer
     if name not in entry.chat_templates:
         raise RequestError(
             f"the tokenizer {entry.name!r} has no {'default ' * bool(entry.chat_templates)}chat "
@@ -125,7 +126,7 @@ def _compile(entry: Entry, name: str) -> _Format:
     template = ChatTemplate(entry.chat_templates[name])
     tokens = _control_tokens(entry, template)
     controls = ControlTokens([token.content for token in tokens], template.replaced)
-    normalizes = bool(entry.pipeline.get("normalizer"))
+    normalizes = any(stage.startswith("normalizer") for stage, _ in entry.tokenizer.trace(""))
     disguisable = {token.id: token.content for token in tokens if token.normalized and normalizes}
     return _Format(template, controls, disguisable)
 

@@ -6,10 +6,11 @@ from types import BuiltinMethodType
 from typing import Any, NoReturn
 
 from jinja2 import Template, TemplateError, nodes
+from jinja2.exceptions import SecurityError
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.runtime import Context, LoopContext, Macro
-from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Namespace
 
 from app.tasks.chat import limits
@@ -25,7 +26,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     """
 
     intercepted_binops = frozenset({"*", "**"})
-    concat = staticmethod(limits.concatenate)  # type: ignore[assignment]
+    concat = staticmethod(limits.concatenate)
 
     def __init__(self) -> None:
         super().__init__(
@@ -61,7 +62,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             return obj[argument] if argument in obj else self.undefined(None, obj, argument)
         return super().getitem(obj, argument)
 
-    def call(self, context: Context, callee: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
         kind = type(callee)
         if kind is not BuiltinMethodType and kind is not Macro:
             return super().call(context, callee, *args, **kwargs)
