@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import cycle
+from typing import Literal
 
 import numpy as np
 from typing_extensions import TypedDict  # the one that pydantic can describe on Python 3.11
@@ -35,7 +37,8 @@ class Piece(TypedDict):
 
 class Token(Piece):
     id: int
-    added: bool
+    kind: Literal["text", "unknown", "added", "inserted"]
+    """`added` was matched as an added token, and `inserted` comes from the post-processor."""
 
 
 class Stage(TypedDict):
@@ -51,9 +54,7 @@ class Inspection(TypedDict):
     pieces: list[Piece]
     """What the model is given: the last stage's pieces."""
     tokens: list[Token]
-    """Without those that the post-processor adds."""
-    ids: list[int]
-    """What /encode returns."""
+    """With the ids, texts and offsets that /encode returns."""
     unknown: list[Piece]
     dropped: list[Piece]
     """Text that no token covers, other than whitespace."""
@@ -84,33 +85,35 @@ def inspect(
         tokens = tokenizer.tokenize([prompt], matching=matching, spans=True)
     else:
         tokens = tokenize_stretches(tokenizer, stretches, spans=True)
-    options = EncodeOptions(add_special_tokens=add_special_tokens and is_text)
-    encoding = tokenizer.arrange(Inputs(tokens, 1, [prompt], tokens.rows), options)
     stages = _stages(tokenizer, stretches, matching)
     normalized = [stage for stage in stages if not stage["name"].startswith("pre_tokenizer")][-1]
-    is_unknown = (tokens.ids == tokenizer.vocabulary.unknown_id) & ~tokens.added
+    unknown = _covered(prompt, tokens.spans[_is_unknown(tokenizer, tokens)])
     return {
         "prompt": prompt,
         "normalized": "".join(piece["text"] for piece in normalized["pieces"]),
         "stages": stages,
         "pieces": stages[-1]["pieces"],
-        "tokens": _tokens(tokenizer, tokens),
-        "ids": encoding.columns["ids"].tolist(),
-        "unknown": [
-            _piece(prompt, *run) for run in _runs(_covered(prompt, tokens.spans[is_unknown]))
-        ],
+        "tokens": _tokens(tokenizer, prompt, tokens, add_special_tokens and is_text),
+        "unknown": [_piece(prompt, *run) for run in _runs(unknown)],
         "dropped": list(_dropped(prompt, tokens.spans)),
     }
 
 
-def _tokens(tokenizer: Tokenizer, tokens: Tokens) -> list[Token]:
-    columns = tokens.ids.tolist(), tokens.spans.tolist(), tokens.added.tolist()
+def _tokens(tokenizer: Tokenizer, prompt: str, tokens: Tokens, specials: bool) -> list[Token]:
+    options = EncodeOptions(specials, include=("tokens", "offsets", "special_tokens_mask"))
+    encoding = tokenizer.arrange(Inputs(tokens, 1, [prompt], tokens.rows), options)
+    ids, texts, spans, inserted = (column.tolist() for column in encoding.columns.values())
+    kinds = np.select([tokens.added, _is_unknown(tokenizer, tokens)], ["added", "unknown"], "text")
+    own = cycle(kinds.tolist())  # a post-processor may repeat the text
     return [
-        {"id": id, "text": text, "start": start, "end": end, "added": added}
-        for text, id, (start, end), added in zip(
-            tokenizer.token_texts(tokens), *columns, strict=True
-        )
+        {"id": id, "text": text, "start": a, "end": b, "kind": "inserted" if extra else next(own)}
+        for id, text, (a, b), extra in zip(ids, texts, spans, inserted, strict=True)
     ]
+
+
+def _is_unknown(tokenizer: Tokenizer, tokens: Tokens) -> Bools:
+    is_unknown: Bools = (tokens.ids == tokenizer.vocabulary.unknown_id) & ~tokens.added
+    return is_unknown
 
 
 def _stages(tokenizer: Tokenizer, stretches: Sequence[Stretch], matching: Matching) -> list[Stage]:

@@ -15,10 +15,9 @@ def texts(pieces):
 @pytest.mark.parametrize("text", ["The model<|turn|> counts 形態.", ""])
 def test_tokens_are_those_of_the_reference(kind, text):
     seen = inspect(entry_of(reference(kind)), text)
-    bare = reference(kind).encode(text, add_special_tokens=False)
-    assert seen["ids"] == reference(kind).encode(text).ids
+    expected = reference(kind).encode(text)
     assert [(t["id"], t["text"], (t["start"], t["end"])) for t in seen["tokens"]] == list(
-        zip(bare.ids, bare.tokens, bare.offsets, strict=True)
+        zip(expected.ids, expected.tokens, expected.offsets, strict=True)
     )
 
 
@@ -36,6 +35,8 @@ def test_stages_show_each_component_at_work():
 
 def test_unknown_text_is_reported_and_a_spelt_unknown_token_is_not():
     seen = inspect(entry_of(reference("wordpiece")), "a 🦩 <unk> text\0\0")
+    kinds = [token["kind"] for token in seen["tokens"]]
+    assert kinds[:5] == ["inserted", "text", "unknown", "added", "text"]
     assert seen["unknown"] == [{"text": "🦩", "start": 2, "end": 3}]
     assert seen["dropped"] == [{"text": "\0\0", "start": 14, "end": 16}]
 
@@ -53,8 +54,8 @@ def test_a_chat_is_inspected_as_it_is_encoded(split, controls):
     chat = Conversation([{"role": "user", "content": "a<|turn|>b"}])
     seen = inspect(entry, chat, split_special_tokens=split)
     assert seen["prompt"] == "<|turn|>a<|turn|>b"
-    assert seen["ids"] == [token["id"] for token in seen["tokens"]]
-    assert sum(token["added"] for token in seen["tokens"]) == controls
+    assert "".join(texts(seen["tokens"])) == seen["prompt"]
+    assert sum(token["kind"] == "added" for token in seen["tokens"]) == controls
     assert texts(seen["pieces"]).count("<|turn|>") == controls
     assert all(seen["prompt"][p["start"] : p["end"]] == p["text"] for p in seen["pieces"])
 
