@@ -58,10 +58,10 @@ def added_tokens(by_spelling: Mapping[str, AddedToken]) -> AddedTokens:
         | _RSTRIP * token.rstrip
         | _SPECIAL * token.special
         for spelling, token in by_spelling.items()
-        if spelling
     }
-    first_bytes = np.zeros(256, np.uint8)
-    first_bytes[[spelling.encode()[0] for spelling in entries]] = 1
+    # As in the reference, a token that is normalized to nothing matches wherever no other does.
+    first_bytes = np.full(256, "" in entries, np.uint8)
+    first_bytes[[spelling.encode()[0] for spelling in entries if spelling]] = 1
     word_chars, spaces = membership(chars("word")), membership(chars("white_space"))
     return AddedTokens(trie_of(entries), first_bytes, word_chars, spaces)
 
@@ -91,10 +91,15 @@ def _extract_from(
 ) -> int:
     at, end = span
     taken = spaces_end = at
-    while at < end:
-        start = _next_candidate(added.first_bytes, text, at, end)
+    match_end = -1
+    while at <= end:
+        start = min(_next_candidate(added.first_bytes, text, at, end), end)
         entry, stop = longest_prefix(added.tokens, ROOT, text, start, end)
-        at = max(stop, start + 1)
+        if stop > start:
+            match_end = stop
+        elif start != match_end:
+            entry = added.tokens.values[ROOT]
+        at = max(stop, read_char(text, start)[1])
         if entry == NO_VALUE or entry & ignored:
             continue
         if entry & _SINGLE_WORD and _touches_word(added, text, span, start, stop):
