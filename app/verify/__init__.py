@@ -10,7 +10,7 @@ from app.registry.hub import Downloads
 from app.registry.sources import default_source, find_sources
 from app.verify.cases import awkward_texts, decoding_rows, encoding_cases
 from app.verify.comparison import Comparison, Difference
-from app.verify.reference import Reference
+from app.verify.reference import Reference, RefusalError
 
 __all__ = ["Difference", "original_files", "verify"]
 
@@ -25,7 +25,10 @@ def verify(
     tokenizer = entry.tokenizer
     if tokenizer is None:
         raise ConfigError(entry.error)
-    comparison = Comparison(tokenizer, Reference.of(entry, original))
+    try:
+        comparison = Comparison(tokenizer, Reference.of(entry, original))
+    except RefusalError as error:
+        return [Difference("loading", entry.name, {}, "a tokenizer", str(error))]
     texts = [*awkward_texts(tokenizer), *texts]
     return [
         *(found for case in encoding_cases(texts) for found in comparison.encode(case)),

@@ -5,9 +5,11 @@ Mostly it is the reference that says so, given a spec or tokens changed to avoid
 
 import json
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from app.engine.added_tokens import Matching
+from app.engine.batch import INSERTED, START
 from app.engine.byte_level import LETTER_OF_BYTE
 from app.engine.kernels.utf8 import MAX_CHAR_BYTES
 from app.engine.normalizers.charsmap import read_charsmap
@@ -15,6 +17,7 @@ from app.engine.tokenizer import Tokenizer
 from app.verify.reference import Reference, RefusalError, failures
 
 _DROPPED = "<dropped by the model>"
+_NO_MODEL = {"type": "BPE", "vocab": {}, "merges": []}
 
 
 class Allowances:
@@ -29,7 +32,7 @@ class Allowances:
         if spans == theirs.offsets:
             return False
         try:
-            steady = self._steady.tokenize(text, matching)
+            steady = self._reference.tokenize(text, matching, normalizer=self._steady)
             loose = self._loose_words(text, matching)
         except RefusalError:
             return True
@@ -40,6 +43,18 @@ class Allowances:
             if word in loose
             else span == true
             for span, true, word in zip(spans, steady.offsets, steady.word_ids, strict=True)
+        )
+
+    def loses_track(self, text: str, matching: Matching) -> bool:
+        """Whether Replace inserts before the first character, and a later step rewrites that.
+
+        The reference then panics or repeats the insertion, depending on the lengths involved.
+        """
+        steps = self._ours.trace(text, matching)
+        return any(
+            name.startswith("normalizer") or name == "pre_tokenizer: ByteLevel"
+            for (_, before), (name, _) in pairwise(steps)
+            if (before.origins[before.pieces[:, START]] & INSERTED).any()
         )
 
     def decodings(self, ids: list[int], skip_special: bool) -> set[str] | None:
@@ -53,15 +68,21 @@ class Allowances:
                 return {text}
             if set(self._decoders[: self._decoders.index("ByteLevel")]) - {"ByteFallback"}:
                 return None  # by then, an added token has no spelling that we could protect
-            tokens = [(id in added, reference.id_to_token(id)) for id in ids]
-            spelt = [_in_byte_letters(token) if is_added else token for is_added, token in tokens]
-            return {text, reference.decoder.decode(spelt)}
+            return {text, reference.decoder.decode(list(map(self._protected, ids)))}
+
+    def _protected(self, id: int) -> str:
+        """A token, in ByteLevel's letters if it is an added one that the model does not share."""
+        reference = self._reference.tokenizer
+        token: str = reference.id_to_token(id)
+        if id not in self._added or reference.model.id_to_token(id) == self._added[id].content:
+            return token
+        return "".join(LETTER_OF_BYTE[byte] for byte in token.encode())
 
     def _loose_words(self, text: str, matching: Matching) -> dict[int, tuple[int, int]]:
         """The span of each word in which BPE dropped a character or spelt an affix in bytes."""
         if self._telltale is None:
             return {}
-        encoding = self._telltale.tokenize(text, matching)
+        encoding = self._telltale.tokenize(text, matching, normalizer=self._steady)
         words: dict[int, list[tuple[int, int]]] = {}
         for word, span in zip(encoding.word_ids, encoding.offsets, strict=True):
             words.setdefault(word, []).append(span)
@@ -73,24 +94,30 @@ class Allowances:
         }
 
     @cached_property
-    def _steady(self) -> Reference:
-        """The reference with Precompiled's deletions made by Replace, which records them."""
-        document = self._reference.document()
-        document["normalizer"] = _deleting_first(document["normalizer"])
-        return Reference(json.dumps(document))
+    def _steady(self) -> object:
+        """The normalizer with Precompiled's deletions made by Replace, which records them."""
+        normalizer = _deleting_first(self._reference.described("normalizer"))
+        return Reference(
+            json.dumps({"normalizer": normalizer, "model": _NO_MODEL})
+        ).tokenizer.normalizer
 
     @cached_property
     def _telltale(self) -> Reference | None:
-        """The reference with a token for whatever its BPE would drop."""
-        document = self._steady.document()
-        model = document["model"]
-        if model["type"] != "BPE":
+        """The reference with a token for whatever its BPE would drop, or spell with an affix."""
+        bpe = self._reference.tokenizer.model
+        if type(bpe).__name__ != "BPE":
             return None
-        affixed = model["continuing_subword_prefix"] or model["end_of_word_suffix"]
-        if model["unk_token"] is not None and not (affixed and model["byte_fallback"]):
+        affixed = bpe.continuing_subword_prefix or bpe.end_of_word_suffix
+        if bpe.unk_token is not None and not (affixed and bpe.byte_fallback):
             return None
-        model["vocab"][_DROPPED] = len(self._ours.vocabulary.tokens) + len(self._added) + 1
-        model |= {"unk_token": _DROPPED, "byte_fallback": model["byte_fallback"] and not affixed}
+        document = json.loads(self._reference.tokenizer.to_str())
+        document["model"]["vocab"][_DROPPED] = (
+            len(self._ours.vocabulary.tokens) + len(self._added) + 1
+        )
+        document["model"] |= {
+            "unk_token": _DROPPED,
+            "byte_fallback": bpe.byte_fallback and not affixed,
+        }
         return Reference(json.dumps(document))
 
     @cached_property
@@ -99,18 +126,14 @@ class Allowances:
 
     @cached_property
     def _decoders(self) -> list[str]:
-        decoder = self._reference.tokenizer.decoder
-        return _types(json.loads(decoder.__getstate__())) if decoder else []
+        decoder = self._reference.described("decoder")
+        return _types(decoder) if decoder else []
 
 
 def _types(decoder: Any) -> list[str]:
     if decoder["type"] != "Sequence":
         return [decoder["type"]]
     return [name for member in decoder["decoders"] for name in _types(member)]
-
-
-def _in_byte_letters(text: str) -> str:
-    return "".join(LETTER_OF_BYTE[byte] for byte in text.encode())
 
 
 def _deleting_first(normalizer: Any) -> Any:

@@ -21,7 +21,7 @@ _UNITS = {"byte": ("utf-8", 1), "utf16": ("utf-16-le", 2)}  # the codec, and byt
 
 @dataclass(frozen=True)
 class Difference:
-    what: str  # a column, "rows", "outcome" or "decoded text"
+    what: str  # a column, "rows", "outcome", "decoded text" or "loading"
     given: Any  # an input's sequences, or ids
     options: dict[str, Any]  # those that are not the default
     ours: Any
@@ -48,12 +48,18 @@ class Comparison:
 
     def encode(self, case: Case) -> Iterator[Difference]:
         """At most one difference for each row."""
+        for found in self._differences(case):
+            texts, matching = texts_in(found.given), case.options.matching
+            if not any(self._allowances.loses_track(text, matching) for text in texts):
+                yield found
+
+    def _differences(self, case: Case) -> Iterator[Difference]:
         ours, theirs = self._attempt(case)
         if isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
             yield from self._compare_rows(case, ours, theirs)
         elif len(case.inputs) > 1:  # one input can fail a whole batch
             for index in range(len(case.inputs)):
-                yield from self.encode(case.alone(index))
+                yield from self._differences(case.alone(index))
         elif isinstance(ours, list) and isinstance(theirs, list):
             yield _difference("rows", case, 0, len(ours), len(theirs))
         elif not self._may_disagree(case, ours, theirs):
@@ -130,7 +136,7 @@ class Comparison:
         # A stride that leaves no room fails in the reference too, but by a different reckoning.
         cut = case.options.truncation
         specials = max(self._ours.special_count(), self._ours.special_count(bool(case.pairs)))
-        return cut is not None and cut.stride > cut.max_length - specials >= 0
+        return cut is not None and cut.stride > max(cut.max_length - specials, 0)
 
 
 def _difference(what: str, case: Case, source: int, ours: object, theirs: object) -> Difference:

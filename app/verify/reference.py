@@ -54,6 +54,11 @@ class Reference:
             self.tokenizer = _library().Tokenizer.from_str(document)
         if getattr(self.tokenizer.model, "dropout", None):
             self.tokenizer.model.dropout = None
+        for id, token in self.tokenizer.get_added_tokens_decoder().items():
+            if not self.tokenizer.id_to_token(id):
+                raise RefusalError(
+                    f"it can loop forever, as the added token {token.content!r} normalizes to nothing"
+                )
 
     @classmethod
     def of(cls, entry: Entry, original: Path | None) -> "Reference":
@@ -85,18 +90,26 @@ class Reference:
                 rows.append(row | {"source": source, "truncated": bool(overflow)})
         return rows
 
-    def tokenize(self, text: str, matching: Matching) -> Any:
-        """The text's encoding before post-processing."""
+    def tokenize(self, text: str, matching: Matching, **components: object) -> Any:
+        """The text's encoding before post-processing, with any components swapped for the while."""
         self._configure(EVERY_COLUMN._replace(matching=matching))
-        processor, self.tokenizer.post_processor = self.tokenizer.post_processor, None
+        components["post_processor"] = None
+        own = {name: getattr(self.tokenizer, name) for name in components}
         try:
             with failures():
+                self._install(components)
                 return self.tokenizer.encode(text)
         finally:
-            self.tokenizer.post_processor = processor
+            self._install(own)
 
-    def document(self) -> Any:
-        return json.loads(self.tokenizer.to_str())
+    def described(self, component: str) -> Any:
+        """One of the components, as tokenizer.json spells it."""
+        value = getattr(self.tokenizer, component)
+        return None if value is None else json.loads(value.__getstate__())
+
+    def _install(self, components: dict[str, object]) -> None:
+        for name, value in components.items():
+            setattr(self.tokenizer, name, value)
 
     def _configure(self, options: EncodeOptions) -> None:
         tokenizer = self.tokenizer
@@ -124,15 +137,13 @@ class Reference:
     def _complete_from(self, effective: "Reference") -> None:
         """Take over the side files' tokens, and the repair of a template that omits the text."""
 
-        def described(token: Any) -> tuple[object, ...]:
+        def traits(token: Any) -> tuple[object, ...]:
             return tuple(getattr(token, name) for name in ("content", *_FLAGS))
 
-        own = set(map(described, self.tokenizer.get_added_tokens_decoder().values()))
+        own = set(map(traits, self.tokenizer.get_added_tokens_decoder().values()))
         tokens = sorted(effective.tokenizer.get_added_tokens_decoder().items())
-        self.tokenizer.add_tokens([token for _, token in tokens if described(token) not in own])
-        if (processor := self.tokenizer.post_processor) and _omits_text(
-            json.loads(processor.__getstate__())
-        ):
+        self.tokenizer.add_tokens([token for _, token in tokens if traits(token) not in own])
+        if (processor := self.described("post_processor")) and _omits_text(processor):
             self.tokenizer.post_processor = effective.tokenizer.post_processor
 
 

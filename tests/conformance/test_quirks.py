@@ -1,0 +1,55 @@
+"""Corners that random pipelines found, with the right values written out."""
+
+import json
+
+import pytest
+import tokenizers
+
+from app.engine.tokenizer import Tokenizer
+from app.spec.tokenizer import parse_tokenizer
+from app.verify.reference import Reference, RefusalError
+
+UNKNOWN = {"type": "WordLevel", "vocab": {"<unk>": 0}, "unk_token": "<unk>"}
+STRIP = {"type": "Strip", "strip_left": True, "strip_right": False}
+
+
+def added(content, **flags):
+    unset = dict.fromkeys(["single_word", "lstrip", "rstrip", "special"], False)
+    return {"id": 0, "content": content, "normalized": True} | unset | flags
+
+
+def load(document):
+    return Tokenizer(parse_tokenizer(document)[0])
+
+
+@pytest.mark.parametrize(
+    ("tokens", "text", "ids"),
+    [
+        ([added("  ")], "a b", [0, 0, 0]),
+        ([added("  ", lstrip=True)], "a b ", [0, 1, 0, 1]),
+        ([added("  ", single_word=True)], "ab  cd", [0, 0]),
+        ([added("  "), added("<s>", rstrip=True)], "a<s> ", [0, 2]),
+    ],
+)
+def test_a_token_that_normalizes_to_nothing_matches_everywhere(tokens, text, ids):
+    document = json.dumps({"model": UNKNOWN, "normalizer": STRIP, "added_tokens": tokens})
+    assert tokenizers.Tokenizer.from_str(document).encode(text).ids == ids
+    assert load(document).tokenize([text]).ids.tolist() == ids
+
+
+def test_such_a_token_is_harmless_where_the_reference_panics_or_hangs():
+    tokens = [added("  "), added("bc")]
+    document = json.dumps({"model": UNKNOWN, "normalizer": STRIP, "added_tokens": tokens})
+    assert load(document).encode(["é中bc", "xb"]).lists("ids") == [[0, 0, 2], [0, 0]]
+    with pytest.raises(RefusalError, match="normalizes to nothing"):
+        Reference(document)
+
+
+def test_an_insertion_at_the_start_is_made_once():
+    """The reference gives it twice here."""
+    insertion = {"type": "Replace", "pattern": {"Regex": "^"}, "content": "x"}
+    normalizer = {"type": "Sequence", "normalizers": [insertion, {"type": "StripAccents"}]}
+    model = {"type": "BPE", "vocab": {"x": 0, "a": 1}, "merges": []}
+    document = json.dumps({"model": model, "normalizer": normalizer})
+    assert tokenizers.Tokenizer.from_str(document).encode("a\u0301").ids == [0, 0, 1]
+    assert load(document).tokenize(["a\u0301"]).ids.tolist() == [0, 1]
