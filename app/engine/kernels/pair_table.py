@@ -20,7 +20,9 @@ ABSENT = (1 << VALUE_BITS) - 1
 _VACANT = -1  # its value reads as ABSENT
 _MAX_LOAD = 0.85
 _SLOTS_PER_GROUP = 4
+_MIN_SLOTS = 64
 _PILOTS = 1 << 16
+_HALF_BITS = 32
 _SALT, _MULTIPLIER = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
 
 
@@ -37,7 +39,7 @@ def pair_table(lefts: ArrayLike, rights: ArrayLike, values: ArrayLike) -> PairTa
     keys, lasts = np.unique(keys[::-1], return_index=True)
     entries = keys << VALUE_BITS | np.asarray(values, np.int64)[::-1][lasts]
 
-    size = max(_SLOTS_PER_GROUP, 1 << int(len(keys) / _MAX_LOAD).bit_length())
+    size = max(_MIN_SLOTS, 1 << int(len(keys) / _MAX_LOAD).bit_length())
     table = PairTable(np.zeros(size // _SLOTS_PER_GROUP, np.uint16), np.full(size, _VACANT))
     groups = np.empty_like(keys)
     _find_groups(table, keys, groups)
@@ -69,7 +71,8 @@ def _group(table: PairTable, hashed: int) -> int:
 
 @inline
 def _slot(table: PairTable, hashed: int, pilot: int) -> int:
-    return int(unsigned(folded_product(hashed + pilot, _SALT) & len(table.slots) - 1))
+    mixed = (hashed ^ pilot * _MULTIPLIER) * _SALT
+    return int(unsigned(mixed >> _HALF_BITS & len(table.slots) - 1))
 
 
 @kernel

@@ -49,7 +49,7 @@ class Cache:
     """`seeds` are words that are likely to come, the likeliest last."""
 
     def __init__(self, model: Model, seeds: Batch) -> None:
-        buckets = min(max(2 << len(seeds.pieces).bit_length() - 1, _MIN_BUCKETS), _MAX_BUCKETS)
+        buckets = min(max(1 << len(seeds.pieces).bit_length(), _MIN_BUCKETS), _MAX_BUCKETS)
         self._model = model
         self._slots = _aligned_zeros(buckets * _BUCKET)
         self._count = _EMPTY_WORD + 1
