@@ -62,7 +62,7 @@ def contestant(name: str, folder: Path, environment: Path | None) -> Contestant:
     if name == OURS:
         return Contestant(tokenserve(folder))
     if name == "smg":
-        return Smg(folder, environment or _build_environment())
+        return Smg(folder, _peers_folder(environment))
     port = free_port()
     program = [python_for(name, environment), "-m", "benchmarks.peers.server"]
     command = [*ONE_CORE, *program, name, folder / "tokenizer.json", port]
@@ -72,11 +72,14 @@ def contestant(name: str, folder: Path, environment: Path | None) -> Contestant:
 def python_for(name: str, environment: Path | None) -> Path:
     if name in (OURS, REFERENCE):
         return Path(sys.executable)
-    return (environment or _build_environment()).absolute() / "bin/python"
+    return _peers_folder(environment) / "bin/python"
 
 
 @cache
-def _build_environment() -> Path:
+def _peers_folder(given: Path | None) -> Path:
+    """The peers' virtual environment: the given one, or one built in the user's cache."""
+    if given:
+        return given.absolute()
     folder = platformdirs.user_cache_path("tokenserve-peers")
     create = ["uv", "venv", "--quiet", "--allow-existing", "--python", sys.executable, folder]
     install = ["uv", "pip", "install", "--quiet", "--python", folder, "--requirements"]

@@ -1,5 +1,6 @@
 """Put the same new text to several servers in turn, so that noise falls on all alike."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,6 +13,7 @@ from benchmarks.servers import StartError, leave_server_core
 from benchmarks.workloads import WORKLOADS, Case, Texts, case_of
 
 ROUNDS = 6
+_EXCEPTION = re.compile(r"^\w+Error: .*", re.MULTILINE)
 
 # CPU seconds per request, for each contestant whose every answer was right.
 Costs = dict[str, float]
@@ -46,7 +48,7 @@ def _start(
         except StartError as error:
             if name == OURS:
                 raise
-            progress(f"{name} does not start: {str(error).strip().splitlines()[-1]}")
+            progress(" ".join([f"{name} does not start.", *_EXCEPTION.findall(str(error))]))
 
 
 def _take_turns(contestants: dict[str, Contestant], cases: list[Case], in_flight: int) -> Costs:
