@@ -1,6 +1,6 @@
 """Cutting texts down to a number of tokens."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
@@ -16,6 +16,7 @@ Side = Literal["start", "end"]
 # out the next. We try those within this many tokens of the estimate, and this many characters.
 _NEARBY_TOKENS = 4
 _NEARBY_CHARS = 32
+_ANCHOR_CHARS = 128  # at most this much of the kept text is counted with each of them
 
 
 class Truncated(TypedDict):
@@ -72,15 +73,18 @@ class _Truncation:
     def _guess(self, lengths: Sequence[int]) -> Search[int]:
         """The index of the longest length that is likely to fit, from counting only the fringe."""
         estimate = self._index(lengths, self._budget)
-        anchor = lengths[self._index(lengths, self._budget - _NEARBY_TOKENS)]
-        farthest = self._index(lengths, self._budget + _NEARBY_TOKENS)
-        anchor = max(anchor, lengths[estimate] - 4 * _NEARBY_CHARS)
-        reach = bisect_right(lengths, lengths[estimate] + _NEARBY_CHARS)
-        nearby = range(estimate, min(farthest + 1, reach))
+        length, budget = lengths[estimate], self._budget
+        anchor = max(lengths[self._index(lengths, budget - _NEARBY_TOKENS)], length - _ANCHOR_CHARS)
+        nearby = range(
+            max(self._index(lengths, budget - 1), bisect_left(lengths, length - _NEARBY_CHARS)),
+            min(
+                self._index(lengths, budget + _NEARBY_TOKENS) + 1,
+                bisect_right(lengths, length + _NEARBY_CHARS),
+            ),
+        )
         fringes = [self._slice(anchor, lengths[index]) for index in nearby]
-        count, *fringe_counts = yield [self._slice(0, lengths[estimate]), *fringes]
-        self._counts[lengths[estimate]] = count
-        room = self._budget - count + fringe_counts[0]
+        self._counts[length], *fringe_counts = yield [self._slice(0, length), *fringes]
+        room = budget - self._counts[length] + fringe_counts[nearby.index(estimate)]
         fitting = (index for index, n in zip(nearby, fringe_counts, strict=True) if n <= room)
         return max(fitting, default=estimate)
 

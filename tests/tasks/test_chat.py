@@ -3,8 +3,8 @@ import json
 import pytest
 from tokenizers import AddedToken, Tokenizer, normalizers
 
-from app.errors import RequestError
-from app.tasks.chat import Conversation, limits, render_chat, tokenize_chat
+from app.errors import RequestError, TooLargeError
+from app.tasks.chat import Conversation, controls, limits, render_chat, tokenize_chat
 from tests.tasks.conversations import TOOLS, parts, said
 from tests.tasks.models import entry_of, reference
 
@@ -88,6 +88,12 @@ def test_a_token_that_plain_text_also_gives_is_refused():
     entry = entry_of(Tokenizer.from_str(json.dumps(spec)), chat_template=PLAIN)
     with pytest.raises(RequestError, match="even as plain text"):
         turns(entry, Conversation([said("user", TURN)]))
+
+
+def test_a_flood_of_control_tokens_is_refused():
+    chat = Conversation([said("user", TURN * (controls.MAX_QUOTED + 1))])
+    with pytest.raises(TooLargeError, match="more than 100,000 control tokens"):
+        turns(chatty(PLAIN), chat)
 
 
 def test_spans_words_and_texts_follow_the_prompt():

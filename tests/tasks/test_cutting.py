@@ -135,11 +135,14 @@ def test_truncation_keeps_as_much_as_fits(kind, keep, budget):
         assert_whole_units(kind, text, [cut], budget)
 
 
-def test_truncation_looks_past_a_cut_that_does_not_fit():
-    assert count("byte_bpe", "the windo", False) > count("byte_bpe", "the window", False)
-    budget = count("byte_bpe", "the window")
-    result = truncate(ours("byte_bpe"), ["the window of a text"], max_tokens=budget)
-    assert result["texts"] == ["the window"]
+@every_kind
+@pytest.mark.parametrize("keep", ["start", "end"])
+def test_truncation_looks_past_a_cut_that_does_not_fit(kind, keep):
+    text = "in every unbelievable window of the model the server counts a text"
+    slices = [text[:at] if keep == "start" else text[-at:] for at in range(1, len(text) + 1)]
+    for budget in range(4, 11):
+        longest = [piece for piece in slices if count(kind, piece) <= budget][-1]
+        assert truncate(ours(kind), [text], max_tokens=budget, keep=keep)["texts"] == [longest]
 
 
 @pytest.mark.parametrize("task", [chunk, truncate])

@@ -14,11 +14,10 @@ function inspection(body) {
 
 function losses(kind, pieces) {
   if (!pieces.length) return "";
-  const marks = pieces.slice(0, MOST_LOSSES).map(({ text, start, end }) => {
-    return element("bdi", { class: kind, "data-start": start, "data-end": end }, visible(text));
-  });
+  const texts = [...new Set(pieces.map(({ text }) => visible(text)))];
+  const marks = texts.slice(0, MOST_LOSSES).map((text) => element("bdi", { class: kind }, text));
   const label = kind === "unknown" ? "Not in the vocabulary" : "Dropped";
-  return element("p", { class: "losses" }, label, ...marks, pieces[MOST_LOSSES] ? "…" : "");
+  return element("p", { class: "losses" }, label, ...marks, texts[MOST_LOSSES] ? "…" : "");
 }
 
 function showTokens({ prompt, tokens, unknown, dropped }) {

@@ -14,12 +14,14 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from typing import Any, NamedTuple
 
 import orjson
 
-from app.errors import RequestError
+from app.errors import RequestError, TooLargeError
+
+MAX_QUOTED = 100_000  # each is a stretch of its own, which costs far more than its characters
 
 _SURROGATES = range(0xD800, 0xE000)
 _ESCAPED_SURROGATE = re.compile(r"\\u(d[89a-f][0-9a-f]{2})")
@@ -75,9 +77,16 @@ class ControlTokens:
     def occur_in(self, data: Any) -> bool:
         """False if `mark` would change nothing: one scan, which is all that most chats need."""
         try:
-            return self._in_json.search(orjson.dumps(data).decode()) is not None
+            text = orjson.dumps(data).decode()
         except orjson.JSONEncodeError as error:
             raise RequestError(f"the chat cannot be read: {error}", param="messages") from error
+        found = len(list(islice(self._in_json.finditer(text), MAX_QUOTED + 1)))
+        if found > MAX_QUOTED:
+            raise TooLargeError(
+                f"the chat spells more than {MAX_QUOTED:,} control tokens; remove them, or set "
+                "split_special_tokens to false"
+            )
+        return found > 0
 
     def mark(self, data: Any, marks: Marks) -> Any:
         def with_seam(match: re.Match[str]) -> str:
