@@ -1,17 +1,14 @@
 """Each pre-tokenizer of the format, as the stages that carry it out."""
 
-from functools import cache, singledispatch
+from functools import singledispatch
 
 from app.engine.batch import Stage
 from app.engine.byte_level import WORD_PATTERN
 from app.engine.normalizers import edits, spell_bytes
 from app.engine.patterns import Pattern, class_pattern, literal_pattern, regex_pattern
-from app.engine.patterns.alphabet import alphabet_of
-from app.engine.patterns.automaton import automaton_of
-from app.engine.patterns.graph import Graph
-from app.engine.patterns.tree import Node, Repeat, choice, sequence
+from app.engine.script_runs import split_scripts
 from app.engine.splitting import split
-from app.engine.unicode import chars, scripts
+from app.engine.unicode import CharSet, chars
 from app.spec import pre_tokenizers as spec
 
 _PREFIX_RULES = {"always": edits.UNLESS_PRESENT, "first": edits.FIRST_UNLESS_PRESENT}
@@ -70,7 +67,7 @@ def _punctuation(pre_tokenizer: spec.Punctuation) -> list[Stage]:
 def _bert(_: spec.BertPreTokenizer) -> list[Stage]:
     punctuation = chars("punctuation")
     letters = ~(punctuation | chars("white_space"))
-    return [_keep_matches(_any_of(punctuation, Repeat(letters, 1, None)))]
+    return [_keep_matches(regex_pattern(f"{_one_of(punctuation)}|{_one_of(letters)}+"))]
 
 
 @pre_tokenizer_stages.register
@@ -91,20 +88,13 @@ def _fixed_length(pre_tokenizer: spec.FixedLength) -> list[Stage]:
 
 @pre_tokenizer_stages.register
 def _unicode_scripts(_: spec.UnicodeScripts) -> list[Stage]:
-    neutral = scripts()["Any"]
-    runs = (
-        sequence([script, Repeat(script | neutral, 0, None)])
-        for script in scripts().values()
-        if script != neutral
-    )
-    return [_keep_matches(_any_of(*runs))]
+    return [split_scripts]
 
 
 def _keep_matches(pattern: Pattern) -> Stage:
     return split(pattern, "Removed", invert=True)
 
 
-@cache
-def _any_of(*alternatives: Node) -> Pattern:
-    tree = choice(alternatives)
-    return automaton_of(Graph(tree), alphabet_of(tree))
+def _one_of(members: CharSet) -> str:
+    ranges = "".join(rf"\x{{{first:X}}}-\x{{{last:X}}}" for first, last in members.ranges)
+    return f"[{ranges}]"

@@ -4,12 +4,13 @@ Mostly it is the reference that says so, given a spec or tokens changed to avoid
 """
 
 import json
+from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from app.engine.added_tokens import Matching
-from app.engine.batch import INSERTED, START
+from app.engine.batch import INSERTED, START, Batch
 from app.engine.byte_level import LETTER_OF_BYTE
 from app.engine.kernels.utf8 import MAX_CHAR_BYTES
 from app.engine.normalizers.charsmap import read_charsmap
@@ -45,16 +46,12 @@ class Allowances:
             for span, true, word in zip(spans, steady.offsets, steady.word_ids, strict=True)
         )
 
-    def loses_track(self, text: str, matching: Matching) -> bool:
-        """Whether Replace inserts before the first character, and a later step rewrites that.
-
-        The reference then panics or repeats the insertion, depending on the lengths involved.
-        """
+    def has_no_answer(self, text: str, matching: Matching) -> bool:
+        """Whether the reference's tokens for this text are an accident."""
         steps = self._ours.trace(text, matching)
         return any(
-            name.startswith("normalizer") or name == "pre_tokenizer: ByteLevel"
+            _loses_track(before, name) or self._picks_at_random(before, name)
             for (_, before), (name, _) in pairwise(steps)
-            if (before.origins[before.pieces[:, START]] & INSERTED).any()
         )
 
     def decodings(self, ids: list[int], skip_special: bool) -> set[str] | None:
@@ -70,13 +67,25 @@ class Allowances:
                 return None  # by then, an added token has no spelling that we could protect
             return {text, reference.decoder.decode(list(map(self._protected, ids)))}
 
+    def _picks_at_random(self, batch: Batch, step: str) -> bool:
+        """Among added tokens that normalize alike, the reference's choice changes between runs."""
+        if step != "added_tokens: normalized":
+            return False
+        spell = self._reference.tokenizer.id_to_token
+        counts = Counter(spell(id) for id, token in self._added.items() if token.normalized)
+        shared = [spelling for spelling, count in counts.items() if count > 1]
+        return any(spelling in text for spelling in shared for text in batch.strings())
+
     def _protected(self, id: int) -> str:
-        """A token, in ByteLevel's letters if it is an added one that the model does not share."""
+        """A token, in ByteLevel's letters if it is an added one that is not in them already."""
         reference = self._reference.tokenizer
         token: str = reference.id_to_token(id)
-        if id not in self._added or reference.model.id_to_token(id) == self._added[id].content:
+        if id not in self._added:
             return token
-        return "".join(LETTER_OF_BYTE[byte] for byte in token.encode())
+        content = self._added[id].content
+        by_normalizer = content != _in_byte_letters(content) and _in_byte_letters(content) in token
+        is_spelt = by_normalizer or reference.model.id_to_token(id) == content
+        return token if is_spelt else _in_byte_letters(token)
 
     def _loose_words(self, text: str, matching: Matching) -> dict[int, tuple[int, int]]:
         """The span of each word in which BPE dropped a character or spelt an affix in bytes."""
@@ -128,6 +137,16 @@ class Allowances:
     def _decoders(self) -> list[str]:
         decoder = self._reference.described("decoder")
         return _types(decoder) if decoder else []
+
+
+def _loses_track(batch: Batch, step: str) -> bool:
+    """The reference panics or repeats itself on rewriting what Replace put before the text."""
+    rewrites = step.startswith("normalizer") or step == "pre_tokenizer: ByteLevel"
+    return rewrites and bool((batch.origins[batch.pieces[:, START]] & INSERTED).any())
+
+
+def _in_byte_letters(text: str) -> str:
+    return "".join(LETTER_OF_BYTE[byte] for byte in text.encode())
 
 
 def _types(decoder: Any) -> list[str]:

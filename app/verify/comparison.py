@@ -50,7 +50,7 @@ class Comparison:
         """At most one difference for each row."""
         for found in self._differences(case):
             texts, matching = texts_in(found.given), case.options.matching
-            if not any(self._allowances.loses_track(text, matching) for text in texts):
+            if not any(self._allowances.has_no_answer(text, matching) for text in texts):
                 yield found
 
     def _differences(self, case: Case) -> Iterator[Difference]:

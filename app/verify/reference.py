@@ -56,9 +56,7 @@ class Reference:
             self.tokenizer.model.dropout = None
         for id, token in self.tokenizer.get_added_tokens_decoder().items():
             if not self.tokenizer.id_to_token(id):
-                raise RefusalError(
-                    f"it can loop forever, as the added token {token.content!r} normalizes to nothing"
-                )
+                raise RefusalError(f"it can hang, as {token.content!r} normalizes to nothing")
 
     @classmethod
     def of(cls, entry: Entry, original: Path | None) -> "Reference":

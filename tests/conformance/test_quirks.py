@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 import tokenizers
 
@@ -53,3 +54,26 @@ def test_an_insertion_at_the_start_is_made_once():
     document = json.dumps({"model": model, "normalizer": normalizer})
     assert tokenizers.Tokenizer.from_str(document).encode("a\u0301").ids == [0, 0, 1]
     assert load(document).tokenize(["a\u0301"]).ids.tolist() == [0, 1]
+
+
+def test_an_insertion_stands_where_its_stretch_began():
+    """That is before what was stripped, so it counts as the start of the input for Metaspace."""
+    insertion = {"type": "Replace", "pattern": {"Regex": "^"}, "content": "x"}
+    pipeline = {
+        "model": {"type": "BPE", "vocab": {"x": 0, "a": 1, "▁": 2}, "merges": []},
+        "normalizer": {"type": "Sequence", "normalizers": [STRIP, insertion]},
+        "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first"},
+        "added_tokens": [added("<s>", normalized=False)],
+    }
+    document, text = json.dumps(pipeline), " a<s> a"
+    expected = tokenizers.Tokenizer.from_str(document).encode(text)
+    tokens = load(document).tokenize([text], spans=True)
+    assert tokens.ids.tolist() == expected.ids == [2, 0, 1, 3, 0, 1]
+    assert list(map(tuple, tokens.spans.tolist())) == expected.offsets
+
+
+def test_whatever_is_spelt_like_a_special_token_is_skipped():
+    tokens = [added("<s>", normalized=False, special=True), added(" <s>")]
+    document = json.dumps({"model": UNKNOWN, "normalizer": STRIP, "added_tokens": tokens})
+    assert tokenizers.Tokenizer.from_str(document).decode([0, 1, 2]) == "<unk>"
+    assert load(document).decode([0, 1, 2], np.array([0, 3], np.int32)) == ["<unk>"]

@@ -36,7 +36,8 @@ class Decoder:
         steps = steps if decoder else join_by_spaces()
         leading = takewhile(lambda step: isinstance(step, EachToken), steps)
         early = cast(list[EachToken], list(leading))
-        tokens, kinds = _spell_vocabulary(vocabulary, respelt), _kinds(vocabulary)
+        texts = [respelt.get(id, token) for id, token in enumerate(vocabulary.tokens)]
+        tokens, kinds = _spell_vocabulary(vocabulary, texts), _kinds(vocabulary, texts)
         self._text, self._table = _apply_to_vocabulary(early, tokens, kinds)
         self._steps = steps[len(early) :]
         # Every result is fused and mended in the end.
@@ -65,23 +66,23 @@ def clean_up(text: str) -> str:
     return text
 
 
-def _spell_vocabulary(vocabulary: Vocabulary, respelt: dict[int, str]) -> Batch:
-    texts = [token or "" for token in vocabulary.tokens]
-    for token, text in respelt.items():
-        texts[token] = text
-    batch = batch_of(texts)
+def _spell_vocabulary(vocabulary: Vocabulary, texts: list[str | None]) -> Batch:
+    batch = batch_of(text or "" for text in texts)
     for added in vocabulary.added:
         # The model's tokens may be in ByteLevel's letters, and so may what a normalizer wrote.
         spelt = added.content.encode().decode("latin-1").translate(LETTER_OF_BYTE)
-        by_normalizer = spelt != added.content and spelt in texts[added.id]
+        by_normalizer = spelt != added.content and spelt in (texts[added.id] or "")
         if vocabulary.model_tokens[added.id] != added.content and not by_normalizer:
             batch.pieces[added.id, TOKEN] = VERBATIM
     return batch
 
 
-def _kinds(vocabulary: Vocabulary) -> Bytes:
-    kinds = np.array([token is not None for token in vocabulary.tokens], np.uint8) * ORDINARY
-    kinds[[token.id for token in vocabulary.added if token.special]] = SPECIAL
+def _kinds(vocabulary: Vocabulary, texts: list[str | None]) -> Bytes:
+    """As in the reference, whatever is spelt like a special token counts as one."""
+    specials = [token for token in vocabulary.added if token.special]
+    by_text = {None: MISSING} | {token.content: SPECIAL for token in specials}
+    kinds = np.array([by_text.get(text, ORDINARY) for text in texts], np.uint8)
+    kinds[[token.id for token in specials]] = SPECIAL
     return kinds
 
 

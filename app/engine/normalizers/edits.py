@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.engine.batch import (
+    INDEX_MASK,
     INSERTED,
     LEADING,
     SLACK,
@@ -77,19 +78,22 @@ def membership(chars: CharSet) -> Ints:
 @kernel
 def _replace_matches(source: Batch, target: Batch, segments: Segments, content: Bytes) -> int:
     out = 0
-    for index in range(len(source.pieces)):
-        start, _, token = piece_at(source.pieces, index)
-        first, at = out, start
-        for cut in segments.cuts[segments.firsts[index] : segments.firsts[index + 1]]:
-            end = cut >> 1
-            if not cut & 1:
-                out = keep(source, at, end, target, out)
-            elif end > start:
-                out = insert(content, origin_at(source, end - 1), target, out)
-            else:
-                out = insert(content, origin_at(source, start) | INSERTED, target, out)
-            at = end
-        set_piece(target.pieces, index, first, out, token)
+    for row in range(len(source.rows) - 1):
+        opening = LEADING  # where this stretch began, before anything was deleted from it
+        for index in range(source.rows[row], source.rows[row + 1]):
+            start, end, token = piece_at(source.pieces, index)
+            first, at = out, start
+            for cut in segments.cuts[segments.firsts[index] : segments.firsts[index + 1]]:
+                stop = cut >> 1
+                if not cut & 1:
+                    out = keep(source, at, stop, target, out)
+                else:
+                    origin = origin_at(source, stop - 1) if stop > start else opening | INSERTED
+                    out = insert(content, origin, target, out)
+                at = stop
+            set_piece(target.pieces, index, first, out, token)
+            if token >= 0:
+                opening = (origin_at(source, end - 1) & INDEX_MASK) + 1
     return out
 
 
