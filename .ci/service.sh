@@ -1,5 +1,6 @@
 # Start a server on a free loopback port and check its answers.
-TOKENSERVE_PORT=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+TOKENSERVE_PORT=$(python3 -c 'import socket
+print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
 export TOKENSERVE_PORT
 url=http://127.0.0.1:$TOKENSERVE_PORT
 
