@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 WORD_BYTES = 8
 BLOCK_BYTES = 32
 BLOCK_INTS = BLOCK_BYTES // 4
+MASK_BYTES = 64
 LANES = 32
 
 _BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -80,6 +81,15 @@ def unsigned(_: _Emitter, index: Any) -> Any:
 
 
 @_operation(types.int64)
+def select(emitter: _Emitter, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """A conditional expression that stays free of branches, for conditions that follow the text."""
+    builder = emitter.builder
+    chosen = builder.select(builder.icmp_signed("!=", condition, _WORD(0)), if_true, if_false)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+@_operation(types.int64)
 def load_word(emitter: _Emitter, array: Any, at: Any) -> Any:
     return emitter.load(array, at, _WORD)
 
@@ -126,6 +136,15 @@ def folded_product(emitter: _Emitter, left: Any, right: Any) -> Any:
 def registers(emitter: _Emitter) -> Any:
     """Room for LANES integers. Those with a constant index never leave the processor."""
     return cgutils.alloca_once(emitter.builder, _WORD, LANES)
+
+
+@_operation(types.int64)
+def bytes_above(emitter: _Emitter, array: Any, at: Any, limit: Any) -> Any:
+    """Bit i is set where byte i of the next MASK_BYTES is greater than `limit`."""
+    builder, kind = emitter.builder, ir.VectorType(_BYTE, MASK_BYTES)
+    limits = builder.insert_element(kind(None), builder.trunc(limit, _BYTE), _INT(0))
+    limits = builder.shuffle_vector(limits, limits, ir.VectorType(_INT, MASK_BYTES)(None))
+    return builder.bitcast(builder.icmp_unsigned(">", emitter.load(array, at, kind), limits), _WORD)
 
 
 @_operation(types.int64)

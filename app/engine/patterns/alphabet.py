@@ -7,6 +7,9 @@ import numpy as np
 from app.engine.kernels.compiler import Ints
 from app.engine.patterns.tree import Node, walk
 from app.engine.unicode.charset import CODE_POINTS, CharSet
+from app.errors import ConfigError
+
+_MAX_COMPARISONS = 50_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,9 @@ def alphabet_of(tree: Node) -> Alphabet:
     for bounds in edges:
         bounds[1::2] += 1
     starts = np.unique(np.concatenate([[0, CODE_POINTS], *edges], dtype=np.int32))[:-1]
+
+    if len(sets) * len(starts) > _MAX_COMPARISONS:
+        raise ConfigError(f"pattern: {len(sets):,} different characters and classes are too many")
 
     # A stretch is inside a set if an odd number of the set's edges lead up to it.
     insides = [bounds.searchsorted(starts, "right") % 2 == 1 for bounds in edges]

@@ -1,6 +1,7 @@
 """Runs the patterns that have no automaton on the `regex` package, under a time limit."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from time import thread_time
 
 import numpy as np
@@ -11,13 +12,16 @@ from app.engine.patterns.alphabet import Alphabet
 from app.engine.patterns.printer import print_pattern
 from app.engine.patterns.reader import quoted
 from app.engine.patterns.scan import Segments
-from app.engine.patterns.tree import Node
+from app.engine.patterns.tree import Node, union
 from app.engine.unicode import CharSet
 from app.errors import RequestError
 
 # The processor time that one batch may take.
 _SECONDS = 0.25
 _SECONDS_PER_BYTE = 10e-6
+_MAX_SECONDS = 30
+
+_SURROGATES = slice(0xD800, 0xD802)
 
 
 class Backtracker:
@@ -28,18 +32,22 @@ class Backtracker:
 
     def __init__(self, tree: Node, alphabet: Alphabet, source: str) -> None:
         classes = alphabet.class_of_every_char()
+        self._numbers = np.empty(len(classes), "<u4")
+        self._numbers[classes.argsort(kind="stable")] = np.arange(len(classes))
+        # `regex` joins single characters into strings, then prepares those in cubic time and
+        # without a look at the clock. So every set gets further members, which no text contains.
+        absent = CharSet.of(self._numbers[_SURROGATES].tolist())
         bounds = [0, *np.bincount(classes).cumsum().tolist()]
+        ranges = [CharSet.between(start, end - 1) for start, end in pairwise(bounds)]
         sets = {
-            chars: CharSet.covering((bounds[member], bounds[member + 1] - 1) for member in members)
+            chars: union([absent, *(ranges[member] for member in members)])
             for chars, members in alphabet.members.items()
         }
         self._regex = regex.compile(print_pattern(tree, sets, source), cache_pattern=False)
-        self._numbers = np.empty(len(classes), "<u4")
-        self._numbers[classes.argsort(kind="stable")] = np.arange(len(classes))
         self._source = source
 
     def find(self, batch: Batch) -> Segments:
-        deadline = thread_time() + _SECONDS + _SECONDS_PER_BYTE * len(batch.text)
+        deadline = thread_time() + min(_SECONDS + _SECONDS_PER_BYTE * len(batch.text), _MAX_SECONDS)
         cuts: list[int] = []
         firsts = [0]
         for (start, end, token), text in zip(batch.pieces.tolist(), batch.strings(), strict=True):

@@ -1,5 +1,6 @@
-"""What text and sets match under `(?i)`, where one character may stand for several: `ß` and `ss`."""
+"""What text and sets match under `(?i)`, where one character may stand for several."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -43,11 +44,11 @@ def join_caseless(nodes: Iterable[Node]) -> Iterator[Node]:
 
 
 def caseless_set(chars: CharSet, *, negated: bool) -> Node:
-    folds = [
-        folded
-        for folded, spellings in _spellings().items()
-        if any(char in chars for char in spellings.points())
-    ]
+    cased = _cased()
+    spans = (
+        cased[bisect_left(cased, first) : bisect_right(cased, last)] for first, last in chars.ranges
+    )
+    folds = dict.fromkeys(_fold(chr(char)) for span in spans for char in span)
     chars = union([chars, *(_spellings()[folded] for folded in folds)])
     if negated:
         return ~chars
@@ -68,9 +69,14 @@ def _fold(char: str) -> str:
 
 
 @cache
+def _cased() -> list[int]:
+    return union(_spellings().values()).points()
+
+
+@cache
 def _spellings() -> dict[str, CharSet]:
     """For each folded text, the characters that fold to it."""
-    spellings = defaultdict(list)
+    spellings: defaultdict[str, list[int]] = defaultdict(list)
     for char, folded in case_folds().items():
         spellings[folded] += [char] if folded[1:] else [char, ord(folded)]
     return {folded: CharSet.of(chars) for folded, chars in spellings.items()}

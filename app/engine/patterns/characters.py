@@ -10,25 +10,13 @@ from app.engine.unicode.charset import CODE_POINTS
 
 _CONTROLS = dict(zip("tnvfrabe", b"\t\n\v\f\r\a\b\x1b", strict=True))
 _SHORTHANDS = {"w": "word", "d": "digit", "s": "space", "h": "xdigit"}
-_POSIX = [
-    "alnum",
-    "alpha",
-    "ascii",
-    "blank",
-    "cntrl",
-    "digit",
-    "graph",
-    "lower",
-    "print",
-    "punct",
-    "space",
-    "upper",
-    "word",
-    "xdigit",
-]
+_POSIX = {
+    *("alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph"),
+    *("lower", "print", "punct", "space", "upper", "word", "xdigit"),
+}
 _ASCII = CharSet.between(0, 0x7F)
 # Each of these options confines some classes to ASCII.
-_CONFINED = {"W": ["word"], "D": ["digit"], "S": ["space"], "P": _POSIX}
+_CONFINED = {"W": {"word"}, "D": {"digit"}, "S": {"space"}, "P": _POSIX}
 # Outside brackets, Oniguruma looks Latin-1 up in an older table.
 _LATIN_1_NUMBERS = CharSet.of("²³¹¼½¾")
 

@@ -5,18 +5,30 @@ branch to find that out; a Fork asks instead. Its question need not be about the
 takes, which is all there is to lookaround and atomic groups.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 from app.engine.patterns import tree
 from app.engine.patterns.tree import Node
 from app.engine.unicode import CharSet
 
 FAIL, ACCEPT = 0, 1
-_MAX_SIZE = 10_000  # states and repetitions, since what is repeated may add no state
+_MAX_SIZE = 20_000  # nodes visited plus states added
 
 
 class NoAutomatonError(Exception):
     """The pattern has no automaton, or none of a reasonable size."""
+
+
+@dataclass(slots=True)
+class Budget:
+    left: int
+
+    def spend(self, effort: int) -> None:
+        self.left -= effort
+        if self.left < 0:
+            raise NoAutomatonError
 
 
 class Step(NamedTuple):
@@ -45,6 +57,7 @@ class After(NamedTuple):
 
 
 State = Step | Fork | After | None
+Kind = TypeVar("Kind", Step, Fork, After)
 
 
 class Graph:
@@ -52,20 +65,20 @@ class Graph:
 
     def __init__(self, pattern: Node) -> None:
         self.states: list[State] = [None, None]
-        self._room = _MAX_SIZE
+        self._budget = Budget(_MAX_SIZE)
         self.start = self._build(pattern, ACCEPT)
 
-    def _spend(self, effort: int) -> None:
-        self._room -= effort
-        if self._room < 0:
-            raise NoAutomatonError
+    def of_kind(self, kind: type[Kind], first: int = 0) -> dict[int, Kind]:
+        numbered = enumerate(self.states[first:], first)
+        return {number: state for number, state in numbered if isinstance(state, kind)}
 
     def _add(self, state: State) -> int:
-        self._spend(1)
+        self._budget.spend(1)
         self.states.append(state)
         return len(self.states) - 1
 
     def _build(self, node: Node, then: int) -> int:
+        self._budget.spend(1)
         match node:
             case CharSet():
                 return self._add(Step(node, then))
@@ -101,7 +114,6 @@ class Graph:
 
     def _repeat(self, repeat: tree.Repeat, then: int) -> int:
         entry, required = then, repeat.least
-        self._spend(required)
         if repeat.most is None:
             head, body = self._loop(repeat, then)
             entry, required = (body, required - 1) if required else (head, 0)
@@ -118,9 +130,7 @@ class Graph:
         body = self._build(repeat.body, head)
         if tree.can_be_empty(repeat.body):
             # A round that consumes nothing ends the loop, so its forks lead out and not back.
-            inner = enumerate(self.states[head:], head)
-            forks = {number: state for number, state in inner if isinstance(state, Fork)}
-            body = self._copy(forks, body, head, then)
+            body = self._copy(self.of_kind(Fork, head), body, head, then)
         self.states[head] = _again(repeat, body, then)
         return head, body
 
@@ -128,16 +138,11 @@ class Graph:
         """Follow the way that the body would take if nothing came after it."""
         first = len(self.states)
         entry = self._build(body, ACCEPT)
-        followers = {
-            number: state._replace(probe=state.test) if isinstance(state, Fork) else state
-            for number, state in enumerate(self.states[first:], first)
-            if isinstance(state, Fork | Step)
-        }
-        return self._copy(followers, entry, ACCEPT, then)
+        forks = self.of_kind(Fork, first)
+        followers = {number: fork._replace(probe=fork.test) for number, fork in forks.items()}
+        return self._copy({**followers, **self.of_kind(Step, first)}, entry, ACCEPT, then)
 
-    def _copy(
-        self, states: dict[int, Fork] | dict[int, Fork | Step], entry: int, end: int, then: int
-    ) -> int:
+    def _copy(self, states: Mapping[int, Fork | Step], entry: int, end: int, then: int) -> int:
         """Add copies that lead to each other, and to `then` instead of `end`. Return `entry`'s."""
         copies = {number: self._add(None) for number in states} | {end: then}
         for number, state in states.items():

@@ -8,7 +8,7 @@ import re
 
 from app.engine.patterns.case_folding import caseless, caseless_set, join_caseless, variants
 from app.engine.patterns.characters import char_range, read_brackets, read_char, read_set_escape
-from app.engine.patterns.reader import Reader
+from app.engine.patterns.reader import MAX_DEPTH, Reader, unsupported
 from app.engine.patterns.references import NAME, Groups
 from app.engine.patterns.repeats import read_repeats, sees_repeat, skip_comments
 from app.engine.patterns.shorthands import SHORTHAND, shorthand
@@ -21,12 +21,15 @@ from app.engine.patterns.tree import (
     Node,
     Sequence,
     choice,
+    height,
     sequence,
 )
 from app.engine.unicode import CharSet
 
-_MAX_SOURCE_CHARS = 200_000
-_BEHIND = "<"  # an option of our own, in force inside a lookbehind
+_MAX_SOURCE_CHARS = 50_000
+_MAX_CLASSES = 1_000  # each may stand for hundreds of ranges
+_CLASS = re.compile(r"(\[|\\[pPwWdDbBXyY])|\\.")
+_BEHIND, _CONDITION = "<", "?"  # options of our own, which say what is being read
 _OPTIONS = r"\?((?:[-imxWDSP]|y\{g\})+)"
 _UNSUPPORTED_GROUPS = {
     r"\?~": "the absent operator `(?~`",
@@ -36,6 +39,10 @@ _UNSUPPORTED_GROUPS = {
 
 
 def parse(source: str) -> Node:
+    if len(source) > _MAX_SOURCE_CHARS:
+        raise unsupported(source, f"a length of over {_MAX_SOURCE_CHARS:,} characters")
+    if sum(map(bool, _CLASS.findall(source))) > _MAX_CLASSES:
+        raise unsupported(source, f"using over {_MAX_CLASSES:,} character classes")
     first = _Parser(source, None)
     tree = first.pattern()
     # A reference may come before its group, so only a second reading can resolve them all.
@@ -48,11 +55,9 @@ class _Parser:
         self.groups = Groups(self.reader, known)
 
     def pattern(self) -> Node:
-        if len(self.reader.source) > _MAX_SOURCE_CHARS:
-            raise self.reader.error(f"it is longer than {_MAX_SOURCE_CHARS:,} characters")
         tree = choice(self._branches("", 0))
         self.reader.expect(r"\Z", "a `)` closes nothing")
-        return tree
+        return self.groups.close(0, tree)
 
     def _branches(self, options: str, depth: int) -> list[Node]:
         branches = [self._branch(options, depth)]
@@ -64,7 +69,9 @@ class _Parser:
         parts: list[Node] = []
         while not skip_comments(self.reader, options).sees(r"[|)]|\Z"):
             node = read_repeats(self.reader, self._atom(options, depth), options, depth)
-            # Oniguruma dissolves every plain group but the first, which decides what folds together.
+            if height(node) > MAX_DEPTH:
+                raise self.reader.too_deep()
+            # Oniguruma dissolves each plain group but the first, so its text folds with the rest.
             parts += node.parts if parts and type(node) is Sequence else [node]
         return sequence(join_caseless(parts))
 
@@ -102,8 +109,8 @@ class _Parser:
         if reader.take(r"\?\("):
             return self._conditional(options, depth)
         if found := reader.take(rf"\?{NAME}|(?![?*])"):
-            number = self.groups.add(found[0][2:-1] if found[0] else None)
-            return Group(self._body(options, depth), number)
+            number = self.groups.open(found[0][2:-1] if found[0] else None)
+            return self.groups.close(number, self._body(options, depth))
         return self._rare_group()
 
     def _rare_group(self) -> Node:
@@ -127,8 +134,10 @@ class _Parser:
             condition = self.groups.reference("condition", found[1] or found[2] or found[3] or "")
             if self.reader.take(r"\)"):
                 return condition
+        elif _CONDITION in options:
+            raise self.reader.unsupported("a condition inside a condition")
         else:
-            condition = Atomic(self._body(options, depth))
+            condition = Atomic(self._body(options + _CONDITION, depth))
         then, *others = self._closed_branches(options, depth)
         otherwise = Sequence((Look(condition, negated=True), choice(others or [EMPTY])))
         return Group(Choice((Sequence((condition, then)), otherwise)))

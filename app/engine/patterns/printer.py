@@ -26,7 +26,7 @@ def print_pattern(pattern: Node, sets: dict[CharSet, CharSet], source: str) -> s
     """`sets` says what to write in place of each of the pattern's sets."""
     for feature in _differences(pattern):
         raise unsupported(source, feature)
-    return _print(Group(pattern, 0), sets)
+    return _print(pattern, sets)
 
 
 def _print(node: Node, sets: dict[CharSet, CharSet]) -> str:
@@ -46,24 +46,24 @@ def _print(node: Node, sets: dict[CharSet, CharSet]) -> str:
             return f"(?{'<' * behind}{'!' if negated else '='}{_print(body, sets)})"
         case Group(body, number):
             return f"(?{':' if number is None else f'P<g{number}>'}{_print(body, sets)})"
-        case Reference(kind, number):
-            return _REFERENCES[kind].format(number)
+        case Reference(use, number):
+            return _REFERENCES[use].format(number)
         case Marker():
             return node.value
 
 
 def _print_set(chars: CharSet) -> str:
     ranges = "".join(rf"\U{first:08x}-\U{last:08x}" for first, last in chars.ranges)
-    return f"[{ranges}]" if ranges else "(?!)"
+    return f"[{ranges}]"
 
 
 def _differences(pattern: Node) -> Iterator[str]:
     nodes = list(tree.walk(pattern))
     references = [node for node in nodes if isinstance(node, Reference)]
-    read = {node.number for node in references if node.kind != "call"}
+    read = {node.number for node in references if node.use != "call"}
     if _size(pattern) > _MAX_SIZE:
         yield f"spelling out more than {_MAX_SIZE:,} characters"
-    if any(node.kind == "call" for node in references):
+    if any(node.use == "call" for node in references):
         if read or Marker.KEEP in nodes:
             yield r"a call beside a backreference, a condition or `\K`"
         if _recurses_in_place(pattern):
@@ -110,7 +110,7 @@ def _size(node: Node) -> int:
 
 
 def _recurses_in_place(pattern: Node) -> bool:
-    groups = (node for node in tree.walk(Group(pattern, 0)) if isinstance(node, Group))
+    groups = (node for node in tree.walk(pattern) if isinstance(node, Group))
     try:
         TopologicalSorter({group.number: set(_opening_calls(group)) for group in groups}).prepare()
     except CycleError:

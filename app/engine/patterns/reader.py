@@ -15,7 +15,7 @@ def quoted(source: str) -> str:
 
 
 def unsupported(source: str, feature: str) -> ConfigError:
-    return ConfigError(f"regex {quoted(source)}: {feature} is not supported; rewrite it without")
+    return ConfigError(f"regex {quoted(source)}: {feature} is not supported")
 
 
 @dataclass(slots=True)
@@ -40,8 +40,11 @@ class Reader:
 
     def deeper(self, depth: int) -> int:
         if depth >= MAX_DEPTH:
-            raise self.error(f"it nests more than {MAX_DEPTH} deep")
+            raise self.too_deep()
         return depth + 1
+
+    def too_deep(self) -> ConfigError:
+        return self.error(f"it nests more than {MAX_DEPTH} deep")
 
     def error(self, problem: str) -> ConfigError:
         return ConfigError(f"regex {quoted(self.source)}, after {self.at} characters: {problem}")

@@ -1,28 +1,30 @@
-"""Finds a pattern's matches in three passes over a tape that holds all of a batch's pieces.
+"""Finds a pattern's matches in a few passes over a tape that holds all of a batch's pieces.
 
-    text         |  h  i  ␣  é  é  |  o  k      a separator before each piece
-    classes     →   one per character, at its last byte
-    decisions   ←   which way the pattern goes after that character
-    cuts        →   whether a match or a gap ends there
+    tape          | h i ␣ é é | o k      a separator before each piece
+    symbols       the same, but a character beyond ASCII has its class at its last byte
+    decisions  ←  the scout: which way the pattern goes after each character
+    endings    →  the walker: whether a match or a gap ends there
 
-No pass branches on the text, so any script costs the same, and so do many small pieces.
+The two automata do not branch on the text, so neither short matches nor small pieces slow them.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.batch import SLACK, Batch, piece_at
-from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
-from app.engine.kernels.machine import BLOCK_BYTES, differing_bytes, trailing_zeros, unsigned
-from app.engine.patterns.classifier import SEPARATOR
+from app.engine.batch import Batch, piece_at
+from app.engine.kernels.char_table import char_value
+from app.engine.kernels.compiler import Bytes, IntRows, Ints, Shorts, inline, kernel
+from app.engine.kernels.machine import MASK_BYTES, bytes_above, trailing_zeros, unsigned
+from app.engine.kernels.utf8 import read_char
 from app.engine.patterns.transducer import BACKWARD, FORWARD, transduce
 from app.engine.rewriting import copy_bytes
 
+SEPARATOR = 0xC0  # UTF-8 never uses it, and only the first byte of a character is greater
+FIRST_CLASS = 0x100  # symbols below it are bytes
+
 # What the walker writes. With both, a gap ends and an empty match follows it.
 MATCH_ENDS, GAP_ENDS = 1, 2
-
-_NO_CUTS = np.zeros(BLOCK_BYTES, np.uint8)
 
 
 class Segments(NamedTuple):
@@ -33,35 +35,39 @@ class Segments(NamedTuple):
 
 
 class Automaton(NamedTuple):
-    classifier: Ints
+    classes: Ints  # each character's symbol, as a char_table
     scout: Ints
     walker: Ints
 
     def find(self, batch: Batch) -> Segments:
         text, pieces = batch.text, batch.pieces
-        room = len(text) + len(pieces) + SLACK
+        room = len(text) + len(pieces) + MASK_BYTES
+        tape, symbols = np.empty(room, np.uint8), np.empty(room, np.uint16)
         cuts, firsts = np.empty(2 * room, np.int32), np.empty(len(pieces) + 1, np.int32)
-        _scan(*self, text, pieces, np.empty(2 * room, np.uint8), cuts, firsts)
+        # Numba takes loose arrays from Python much faster than tuples of them.
+        _scan(*self, text, pieces, tape, symbols, cuts, firsts)
         return Segments(cuts, firsts)
 
 
 @kernel
 def _scan(
-    classifier: Ints,
+    classes: Ints,
     scout: Ints,
     walker: Ints,
     text: Bytes,
     pieces: IntRows,
-    tapes: Bytes,
+    tape: Bytes,
+    symbols: Shorts,
     cuts: Ints,
     firsts: Ints,
 ) -> None:
-    front, back = tapes[: len(tapes) // 2], tapes[len(tapes) // 2 :]
-    size = _lay_out(text, pieces, front)
-    transduce(classifier, front, back, size, FORWARD)
-    transduce(scout, back, front, size, BACKWARD)
-    transduce(walker, front, back, size, FORWARD)
-    _collect(back, pieces, cuts, firsts)
+    size = _lay_out(text, pieces, tape)
+    _classify(classes, tape, size, symbols)
+    # Each pass overwrites what the one before it has finished reading.
+    decisions, endings = tape, symbols.view(np.uint8)
+    transduce(scout, symbols, decisions, size, BACKWARD)
+    transduce(walker, decisions, endings, size, FORWARD)
+    _collect(endings, pieces, cuts, firsts)
 
 
 @inline
@@ -77,31 +83,56 @@ def _lay_out(text: Bytes, pieces: IntRows, tape: Bytes) -> int:
 
 
 @inline
-def _collect(tape: Bytes, pieces: IntRows, cuts: Ints, firsts: Ints) -> None:
+def _classify(classes: Ints, tape: Bytes, size: int, symbols: Shorts) -> None:
+    for at in range(size):
+        symbols[at] = tape[at]
+    for at in range(0, size, MASK_BYTES):
+        leads = _above(SEPARATOR, tape, at, size)
+        while leads:
+            char, end = read_char(tape, at + trailing_zeros(leads))
+            symbols[unsigned(end - 1)] = char_value(classes, char)
+            leads &= leads - 1
+
+
+@inline
+def _collect(endings: Bytes, pieces: IntRows, cuts: Ints, firsts: Ints) -> None:
     at = count = firsts[0] = 0
     for index in range(len(pieces)):
         start, end, token = piece_at(pieces, index)
         if token < 0 and start < end:
-            count = _read_cuts(tape, at, start, end, cuts, count)
-            at += 1 + end - start
+            following = at + 1 + end - start
+            count = _append_cuts(endings, at, following, start - at, cuts, count)
+            at = following
         else:
-            cuts[unsigned(count)] = end << 1
-            count += 1
+            count = _append(cuts, count, end, False)
         firsts[unsigned(index + 1)] = count
 
 
 @inline
-def _read_cuts(tape: Bytes, at: int, start: int, end: int, cuts: Ints, count: int) -> int:
-    while start <= end:
-        marked = differing_bytes(tape, at, _NO_CUTS, 0) & (2 << min(end - start, BLOCK_BYTES)) - 1
+def _append_cuts(endings: Bytes, start: int, end: int, shift: int, cuts: Ints, count: int) -> int:
+    """`shift` leads from a place on the tape to the same place in the text."""
+    while start < end:
+        marked = _above(0, endings, start, end)
         while marked:
-            offset = trailing_zeros(marked)
-            ended = tape[unsigned(at + offset)]
-            cuts[unsigned(count)] = start + offset << 1 | (ended == MATCH_ENDS)
-            count += 1
-            if ended == GAP_ENDS | MATCH_ENDS:
-                cuts[unsigned(count)] = start + offset << 1 | 1
-                count += 1
+            at = start + trailing_zeros(marked)
+            ending = endings[unsigned(at)]
+            count = _append(cuts, count, at + shift, ending == MATCH_ENDS)
+            if ending == GAP_ENDS | MATCH_ENDS:
+                count = _append(cuts, count, at + shift, True)
             marked &= marked - 1
-        at, start = at + BLOCK_BYTES, start + BLOCK_BYTES
+        start += MASK_BYTES
     return count
+
+
+@inline
+def _append(cuts: Ints, count: int, end: int, is_match: bool) -> int:
+    cuts[unsigned(count)] = end << 1 | is_match
+    return count + 1
+
+
+@inline
+def _above(limit: int, tape: Bytes, at: int, end: int) -> int:
+    """A bit for each of the next bytes, short of `end`, that is greater than `limit`."""
+    wanted = (1 << end - at) - 1 if end - at < MASK_BYTES else -1
+    marked: int = bytes_above(tape, at, limit) & wanted
+    return marked

@@ -1,33 +1,33 @@
-"""A finite automaton that writes one symbol for each symbol that it reads.
+"""A finite automaton that writes one byte for each symbol that it reads.
 
-    table[row + symbol read] = next row << 8 | symbol written        it starts in row 0
+    table[row + symbol] = next row << 8 | byte written        it starts in row 0
 
 Each lookup must wait for the one before, so a single pass leaves the processor mostly idle.
 Several stretches of the tape are therefore read in lockstep, each as if it were the first. The
-seams are mended afterwards, which takes a few symbols: automata soon forget how they started.
+seams are mended afterwards, usually in a few symbols: automata soon forget how they started.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from app.engine.kernels.compiler import Bytes, Ints, inline
+from app.engine.kernels.compiler import Bytes, Ints, Shorts, inline
 from app.engine.kernels.machine import registers, unsigned
 
-SYMBOL_BITS = 8
-SYMBOLS = 1 << SYMBOL_BITS
 FORWARD, BACKWARD = 1, -1
 
+_BYTE_BITS = 8
 _LANES = 8
 
 
-def transducer(states: ArrayLike, written: ArrayLike) -> Ints:
-    """Pack two tables, each with a row per state and a column per symbol read."""
-    states = np.asarray(states, np.int32)
-    return (states * states.shape[1] << SYMBOL_BITS | np.asarray(written, np.int32)).reshape(-1)
+def transducer(next_states: Ints, written: Ints) -> Ints:
+    """Pack two tables, each with a row per state and a column per symbol."""
+    rows = next_states * next_states.shape[1]
+    return np.ravel(rows << _BYTE_BITS | written).astype(np.int32)
 
 
 @inline
-def transduce(table: Ints, source: Bytes, target: Bytes, size: int, direction: int) -> None:
+def transduce(
+    table: Ints, source: Bytes | Shorts, target: Bytes, size: int, direction: int
+) -> None:
     first = 0 if direction == FORWARD else size - 1
     stride = size // _LANES * direction
     rows = registers()
@@ -37,6 +37,7 @@ def transduce(table: Ints, source: Bytes, target: Bytes, size: int, direction: i
         for lane in range(_LANES):
             rows[lane] = _step(table, rows[lane], source, target, at + lane * stride)
 
+    # Redo each lane from where the one before it really ended, until both readings agree.
     row = 0
     for lane in range(_LANES):
         at, guess = first + lane * stride, 0
@@ -52,7 +53,7 @@ def transduce(table: Ints, source: Bytes, target: Bytes, size: int, direction: i
 
 
 @inline
-def _step(table: Ints, row: int, source: Bytes, target: Bytes, at: int) -> int:
+def _step(table: Ints, row: int, source: Bytes | Shorts, target: Bytes, at: int) -> int:
     entry: int = table[unsigned(row + source[unsigned(at)])]
     target[unsigned(at)] = entry
-    return entry >> SYMBOL_BITS
+    return entry >> _BYTE_BITS

@@ -10,6 +10,8 @@ from typing import Literal
 
 from app.engine.unicode import CharSet
 
+Use = Literal["text", "call", "condition"]
+
 
 @dataclass(frozen=True, slots=True)
 class Sequence:
@@ -55,8 +57,9 @@ class Group:
 class Reference:
     """Matches a group's text again, or runs its pattern, or asks whether it has matched."""
 
-    kind: Literal["text", "call", "condition"]
+    use: Use
     number: int
+    can_be_empty: bool
 
 
 class Marker(Enum):
@@ -102,6 +105,10 @@ def walk(node: Node) -> Iterator[Node]:
         yield from walk(child)
 
 
+def height(node: Node) -> int:
+    return 1 + max(map(height, children(node)), default=0)
+
+
 def one_character(node: Node) -> CharSet | None:
     """The set that a node amounts to, if it always matches exactly one character."""
     match node:
@@ -125,11 +132,13 @@ def can_be_empty(node: Node) -> bool:
             return least == 0 or can_be_empty(body)
         case Atomic(body) | Group(body):
             return can_be_empty(body)
+        case Reference():
+            return node.can_be_empty
     return True
 
 
 def repeats_plainly(node: Node) -> bool:
-    """Whether it is empty only as a last resort that is always open. Engines agree on such loops."""
+    """Whether it is never empty, or always can be as its last resort. All engines loop alike."""
     if not can_be_empty(node):
         return True
     match node:
@@ -141,4 +150,4 @@ def repeats_plainly(node: Node) -> bool:
             return greedy and repeats_plainly(body)
         case Group(body):
             return repeats_plainly(body)
-    return isinstance(node, Reference) and node.kind == "text"
+    return isinstance(node, Reference) and node.use == "text"
