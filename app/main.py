@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 
+from app import heap
 from app.api.gateway import Gateway
 from app.api.service import Service
 from app.api.site import create_site
@@ -25,6 +26,8 @@ def create_app(settings: Settings) -> Gateway:
         log_as_json()
         if not service.registry.entries:
             prepare(service.registry, strict=settings.strict)
+        heap.release()
+        heap.retain()
         gc.freeze()  # or each full collection would walk every vocabulary
         stop = threading.Event()
         if settings.watch:

@@ -6,21 +6,22 @@ FastAPI's stack would be most of a small request's cost, so it serves only the G
 import asyncio
 from contextlib import suppress
 from functools import partial
-from time import perf_counter
 
 from fastapi import FastAPI
 from starlette.types import Message, Receive, Scope, Send
 
+from app import heap
 from app.api.lanes import Lane, Lanes
 from app.api.operations import Call, Operation
 from app.api.pages import is_public
 from app.api.replies import Reply, refusal
 from app.api.service import Service
-from app.api.telemetry import Record, request_id
+from app.api.telemetry import arrival
 from app.errors import RequestError, StalledUploadError, TooLargeError, UnauthorizedError
 
 _MIN_BYTES_PER_SECOND = 16 << 10
 _SEND_BYTES = 1 << 20
+_HUGE_BYTES = 4 << 20
 
 
 class Gateway:
@@ -47,7 +48,7 @@ class _Exchange:
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         self.path: str = scope["path"].removeprefix(scope.get("root_path", ""))
         self.target = self.service.route(self.path) if scope["method"] == "POST" else None
-        self.id, self.started = request_id(self.headers), perf_counter()
+        self.arrival = arrival(self.headers)
         self.status, self.code = 499, ""  # nginx's status for a client that left
         self.received = self.sent = self.held = 0
 
@@ -69,37 +70,30 @@ class _Exchange:
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
             self.status = message["status"]
-            message["headers"] = [*message["headers"], (b"x-request-id", self.id.encode())]
+            message["headers"] = [*message["headers"], (b"x-request-id", self.arrival[0].encode())]
         self.sent += len(message.get("body", b""))
         await self._send(message)
 
     def finish(self) -> None:
         self._hold(0)
         operation, call = self.target or (self.scope.get("route"), None)
-        self.service.telemetry.records.append(
-            Record(
-                self.id,
-                getattr(operation, "path", "other"),
-                self.status,
-                self.code,
-                call.served_by if call else "",
-                call.tokens if call else 0,
-                self.received,
-                self.sent,
-                perf_counter() - self.started,
-            )
-        )
+        route = getattr(operation, "path", "other")
+        traffic = self.received, self.sent
+        self.service.telemetry.note(self.arrival, route, call, (self.status, self.code), traffic)
+        if max(traffic) > _HUGE_BYTES:
+            asyncio.get_running_loop().run_in_executor(None, heap.release)
 
     async def _answer(self, operation: Operation, call: Call) -> Reply:
         body = await self._read_body()
-        outcome: Reply | Lane = (
-            Lane.LARGE if len(body) > self.service.small_body_bytes else Lane.LOOP
-        )
+        is_large = len(body) > self.service.small_body_bytes
+        # A small body that needs the large lane has an answer of unknown size.
+        size = len(body) if is_large else self.service.settings.max_body_bytes
+        outcome: Reply | Lane = Lane.LARGE if is_large else Lane.LOOP
         while isinstance(outcome, Lane):
             if outcome is Lane.LARGE:
                 self.lanes.require_room(len(body), self.held)
             job = partial(self.service.answer, operation, call, body, lane=outcome)
-            outcome = await self.lanes.run(outcome, job)
+            outcome = await self.lanes.run(outcome, job, size)
         return outcome
 
     async def _read_body(self) -> bytes:

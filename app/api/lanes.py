@@ -2,8 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, nullcontext
 from enum import Enum, auto
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from app.settings import Settings
 
 Result = TypeVar("Result")
 
-_MAX_DEFAULT_THREADS = 8  # each may hold the memory of a largest request
+_MAX_DEFAULT_THREADS = 8
 
 
 class Lane(Enum):
@@ -29,7 +30,8 @@ class Lanes:
         self._pools = {lane: ThreadPoolExecutor(threads) for lane in (Lane.SIDE, Lane.LARGE)}
         self._queued = dict.fromkeys(self._pools, 0)
         self._settings = settings
-        self.bytes_in_flight = 0
+        self._turn, self._finished = asyncio.Lock(), asyncio.Event()
+        self._running = self.bytes_in_flight = 0
 
     def require_room(self, size: int, held: int) -> None:
         """Refuse a body of `size` bytes, `held` of them counted already, unless it is alone."""
@@ -37,13 +39,28 @@ class Lanes:
         if others and others + size > self._settings.max_bytes_in_flight:
             raise OverloadedError("Too many bytes are in flight. Retry in a moment.")
 
-    async def run(self, lane: Lane, job: Callable[[], Result]) -> Result:
+    async def run(self, lane: Lane, job: Callable[[], Result], size: int) -> Result:
         if lane is Lane.LOOP:
             return job()
         if self._queued[lane] >= self._settings.max_queue:
             raise OverloadedError("Too many requests are waiting. Retry in a moment.")
         self._queued[lane] += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._pools[lane], job)
+            async with self._share(size) if lane is Lane.LARGE else nullcontext():
+                return await asyncio.get_running_loop().run_in_executor(self._pools[lane], job)
         finally:
             self._queued[lane] -= 1
+
+    @asynccontextmanager
+    async def _share(self, size: int) -> AsyncIterator[None]:
+        """Working memory follows the body's size, so those that run add up to one largest body."""
+        async with self._turn:
+            while self._running + size > self._settings.max_body_bytes:
+                self._finished.clear()
+                await self._finished.wait()
+            self._running += size
+        try:
+            yield
+        finally:
+            self._running -= size
+            self._finished.set()

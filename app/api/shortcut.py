@@ -5,7 +5,7 @@ A task, an ASGI cycle and a second write cost more than tokenizing a paragraph. 
 gateway. Both call the same Service.
 """
 
-from time import monotonic, perf_counter
+from time import monotonic
 from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
@@ -14,7 +14,7 @@ from app.api.lanes import Lane
 from app.api.operations import Call, Operation
 from app.api.replies import Reply
 from app.api.service import Service
-from app.api.telemetry import Record, request_id
+from app.api.telemetry import Arrival, arrival
 
 _PATIENCE_SECONDS = 0.1
 _REPLY = b"%b%bcontent-type: application/json\r\ncontent-length: %d\r\nx-request-id: %b\r\n\r\n%b"
@@ -26,7 +26,7 @@ class ShortcutProtocol(HttpToolsProtocol):
         self._service: Service = self.app_state["service"]
         self._target: tuple[Operation, Call] | None = None  # while on the shortcut
         self._chunks: list[bytes] = []
-        self._id, self._started = "", 0.0
+        self._arrival: Arrival = "", 0.0
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
@@ -51,8 +51,7 @@ class ShortcutProtocol(HttpToolsProtocol):
             and b"%" not in self.url
             and (target := service.route(self.url.decode("latin-1")))
         ):
-            self._target, self._chunks = target, []
-            self._id, self._started = request_id(headers), perf_counter()
+            self._target, self._arrival = target, arrival(headers)
         else:
             super().on_headers_complete()
 
@@ -68,11 +67,8 @@ class ShortcutProtocol(HttpToolsProtocol):
             body = b"".join(self._chunks)
             reply = self._service.answer(operation, call, body, lane=Lane.LOOP)
             if isinstance(reply, Reply) and not reply.headers:
-                sent, seconds = self._write(reply), perf_counter() - self._started
-                outcome = reply.status, reply.code, call.served_by, call.tokens, len(body), sent
-                self._service.telemetry.records.append(
-                    Record(self._id, operation.path, *outcome, seconds)
-                )
+                outcome, traffic = (reply.status, reply.code), (len(body), self._write(reply))
+                self._service.telemetry.note(self._arrival, operation.path, call, outcome, traffic)
                 self._target, self._chunks = None, []
                 self.on_response_complete()
                 return
@@ -101,7 +97,7 @@ class ShortcutProtocol(HttpToolsProtocol):
         body = b"".join(reply.parts)
         common = b"".join([b"%b: %b\r\n" % header for header in self.server_state.default_headers])
         status = STATUS_LINE[reply.status]
-        self.transport.write(_REPLY % (status, common, len(body), self._id.encode(), body))
+        self.transport.write(_REPLY % (status, common, len(body), self._arrival[0].encode(), body))
         return len(body)
 
     def _hand_over(self) -> None:

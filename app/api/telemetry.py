@@ -5,14 +5,16 @@ import os
 import re
 import secrets
 import time
-from collections import defaultdict
-from itertools import count
-from typing import NamedTuple
+from functools import partial
+from itertools import count, groupby
+from operator import itemgetter
+from typing import Any
 
 import orjson
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from app.api.operations import Call
 from app.logs import AccessLog
 
 WORKERS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
@@ -21,31 +23,23 @@ _FLUSH_SECONDS = 0.1
 _LATENCIES = (0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10)
 _TRACE_ID = re.compile(rb"[\w.:-]{1,64}")
 _OWN_IDS = map(f"{secrets.token_hex(6)}-%x".__mod__, count())
+_LABELS = itemgetter("route", "status", "code", "tokenizer")
+_AMOUNTS = itemgetter("tokens", "received", "sent", "seconds")
+_log_line = partial(orjson.dumps, option=orjson.OPT_APPEND_NEWLINE)
 
 
-class Record(NamedTuple):
-    """Nothing here is a user's text, and each label has a bounded set of values."""
-
-    request_id: str
-    route: str
-    status: int
-    code: str
-    tokenizer: str
-    tokens: int
-    received: int
-    sent: int
-    seconds: float
+Arrival = tuple[str, float]  # a request's id, and when its headers were complete
 
 
-def request_id(headers: dict[bytes, bytes]) -> str:
-    """The caller's X-Request-ID, if it looks like one."""
+def arrival(headers: dict[bytes, bytes]) -> Arrival:
+    """The id is the caller's X-Request-ID, if that looks like one."""
     given = headers.get(b"x-request-id")
-    return given.decode() if given and _TRACE_ID.fullmatch(given) else next(_OWN_IDS)
+    return given.decode() if given and _TRACE_ID.fullmatch(given) else next(_OWN_IDS), time.time()
 
 
 class Telemetry:
     def __init__(self, *, access_log: bool) -> None:
-        self.records: list[Record] = []
+        self._records: list[dict[str, Any]] = []
         self._log = AccessLog() if access_log else None
         self._metrics = CollectorRegistry()
         self._requests = self._counter("requests", "Requests answered.", "route", "status")
@@ -61,20 +55,40 @@ class Telemetry:
             registry=self._metrics,
         )
 
+    def note(
+        self,
+        arrived: Arrival,
+        route: str,
+        call: Call | None,
+        outcome: tuple[int, str],
+        traffic: tuple[int, int],
+    ) -> None:
+        """Nothing here is a user's text, and each label has a bounded set of values."""
+        record = {
+            "time": arrived[1],
+            "request_id": arrived[0],
+            "route": route,
+            "status": outcome[0],
+            "code": outcome[1],
+            "tokenizer": call.served_by if call else "",
+            "tokens": call.tokens if call else 0,
+            "received": traffic[0],
+            "sent": traffic[1],
+            "seconds": time.time() - arrived[1],
+        }
+        self._records.append(record)
+
     async def keep_flushing(self) -> None:
         while True:
             await asyncio.sleep(_FLUSH_SECONDS)
             self.flush()
 
     def flush(self) -> None:
-        records, self.records = self.records, []
-        alike = defaultdict(list)
-        for record in records:
-            alike[record[1:5]].append(record)
-        for group in alike.values():
-            self._count(group)
+        records, self._records = self._records, []
         if self._log and records:
-            self._log.write(_log_lines(records))
+            self._log.write(b"".join(map(_log_line, records)))
+        for labels, alike in groupby(sorted(records, key=_LABELS), _LABELS):
+            self._count(labels, list(alike))
 
     def close(self) -> None:
         self.flush()
@@ -92,9 +106,9 @@ class Telemetry:
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(f"tokenserve_{name}", meaning, labels, registry=self._metrics)
 
-    def _count(self, alike: list[Record]) -> None:
-        _, route, status, code, tokenizer, *_ = alike[0]
-        *_, tokens, received, sent, latencies = zip(*alike, strict=True)
+    def _count(self, labels: tuple[str, int, str, str], alike: list[dict[str, Any]]) -> None:
+        route, status, code, tokenizer = labels
+        tokens, received, sent, latencies = zip(*map(_AMOUNTS, alike), strict=True)
         self._requests.labels(route, status).inc(len(alike))
         self._received.labels(route).inc(sum(received))
         self._sent.labels(route).inc(sum(sent))
@@ -105,11 +119,3 @@ class Telemetry:
         observe = self._latency.labels(route).observe
         for seconds in latencies:
             observe(seconds)
-
-
-def _log_lines(records: list[Record]) -> bytes:
-    now = round(time.time(), 3)
-    return b"".join(
-        orjson.dumps({"time": now, **record._asdict()}, option=orjson.OPT_APPEND_NEWLINE)
-        for record in records
-    )

@@ -39,7 +39,9 @@ class Pipeline:
         self._raw = {token.content: token for token in spec.added_tokens if not token.normalized}
         normalized = [token for token in spec.added_tokens if token.normalized]
         spellings = run(_stages(self._normalizers), batch_of(t.content for t in normalized))
-        self.normalized_tokens = dict(zip(spellings.strings(), normalized, strict=True))
+        spelt = list(zip(spellings.strings(), normalized, strict=True))
+        self._normalized = dict(spelt)
+        self.respelt = {token.id: text for text, token in spelt}
         self._steps = {matching: self._steps_for(matching) for matching in Matching}
         self._stages = {matching: _stages(steps) for matching, steps in self._steps.items()}
 
@@ -55,7 +57,7 @@ class Pipeline:
         return [
             *_extraction("added_tokens: raw", self._raw, matching),
             *self._normalizers,
-            *_extraction("added_tokens: normalized", self.normalized_tokens, matching),
+            *_extraction("added_tokens: normalized", self._normalized, matching),
             *self._pre_tokenizers,
         ]
 

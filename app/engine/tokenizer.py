@@ -30,8 +30,7 @@ class Tokenizer:
         self.vocabulary = vocabulary = Vocabulary(spec)
         self._pipeline = pipeline = Pipeline(spec, reads_bytes=reads_bytes(model))
         self._model = CachedModel(model, vocabulary.model_texts(), bytewise=pipeline.bytewise)
-        respelt = {token.id: text for text, token in pipeline.normalized_tokens.items()}
-        self._decoder = Decoder(spec.decoder, vocabulary, respelt)
+        self._decoder = Decoder(spec.decoder, vocabulary, pipeline.respelt)
         self._post_processor = spec.post_processor
         self._templates: dict[tuple[int, bool], Template] = {}
         self._is_bpe = isinstance(model, BPE)

@@ -14,7 +14,7 @@ from app.engine.batch import (
     source_span,
 )
 from app.engine.kernels.compiler import Bools, IntRows, Ints, inline, kernel
-from app.engine.kernels.machine import BLOCK_INTS, copy_block, unsigned
+from app.engine.kernels.machine import BLOCK_INTS, copy_block, select, unsigned
 from app.engine.models.base import Output
 
 
@@ -59,17 +59,16 @@ def _gather(piece_rows: Ints, entries: Ints, known: Output, ids: Ints, rows: Int
     count = rows[0] = 0
     for row in range(1, len(rows)):
         for entry in entries[piece_rows[row - 1] : piece_rows[row]]:
-            if entry < 0:
-                ids[count] = ~entry
-                count += 1
-                continue
-            first, end = known.bounds[unsigned(entry)], known.bounds[unsigned(entry + 1)]
+            # A lone token reads the empty word, so that neither kind of entry costs a branch.
+            word = unsigned(max(entry, 0))
+            first, end = known.bounds[word], known.bounds[word + unsigned(1)]
             copy_block(ids, count, known.ids, first)
+            ids[unsigned(count)] = select(entry < 0, ~entry, known.ids[unsigned(first)])
             done = BLOCK_INTS
             while first + done < end:
                 copy_block(ids, count + done, known.ids, first + done)
                 done += BLOCK_INTS
-            count += end - first
+            count += end - first + (entry < 0)
         rows[row] = count
     return count
 
@@ -107,8 +106,9 @@ def _locate(batch: Batch, entries: Ints, known: Output, literal_id: int, out: _P
             word += (token != CONTINUED) & (start < end)
             entry = entries[unsigned(index)]
             if entry < 0:
-                out.added[count] = True
-                literals = _note_literal(out, literals, count, start, end)
+                if token >= 0 or ~entry == literal_id:
+                    out.added[count] = token >= 0
+                    literals = _note_literal(out, literals, count, start, end)
                 count = _place(out, count, source_span(batch.origins, start, end), word)
                 continue
             for at in range(known.bounds[unsigned(entry)], known.bounds[unsigned(entry + 1)]):

@@ -5,7 +5,7 @@ can allocate, so neither counts references: the caller passes in every array. Ne
 bounds, so the caller validates first.
 
 A kernel has one signature, read from its annotations. All of them can therefore be compiled
-before the service is ready, and a wrong argument is an error instead of a compilation.
+before the service is ready, and none during a request.
 """
 
 import hashlib
@@ -39,6 +39,7 @@ _SCALARS = {int: numba.int64, bool: numba.boolean, float: numba.float64}
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENGINE_IMPORT = re.compile(rb"^from (app\.engine\.\S+) import", re.MULTILINE)
 _kernels: list[Any] = []
+_compiled: list[Any] = []  # they own the machine code
 
 
 class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
@@ -69,11 +70,19 @@ def needs_compiling() -> bool:
 
 
 def compile_kernels() -> None:
-    """Compile every imported kernel, or load it from the disk cache."""
+    """Compile every imported kernel, or load it from the disk cache.
+
+    Matching arguments to a signature costs ten times the rest of a call, so each kernel's name is
+    then bound to its machine code. Under NUMBA_BOUNDSCHECK=1, types are checked as bounds are.
+    """
     while _kernels:
         dispatcher = _kernels.pop()
-        dispatcher.compile(tuple(_field_types(dispatcher.py_func)))
+        function = dispatcher.py_func
+        entry_point = dispatcher.compile(tuple(_field_types(function)))
         dispatcher.disable_compile()
+        if not numba.config.BOUNDSCHECK:
+            function.__globals__[function.__name__] = entry_point
+        _compiled.append(dispatcher)
 
 
 def _cache_folder(module: str) -> Path:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from app.engine.kernels.compiler import Longs, Shorts, inline, kernel
 from app.engine.kernels.machine import folded_product, unsigned
+from app.engine.kernels.memory import aligned_zeros
 from app.errors import ConfigError
 
 KEY_BITS = 21
@@ -40,7 +41,8 @@ def pair_table(lefts: ArrayLike, rights: ArrayLike, values: ArrayLike) -> PairTa
     entries = keys << VALUE_BITS | np.asarray(values, np.int64)[::-1][lasts]
 
     size = max(_MIN_SLOTS, 1 << int(len(keys) / _MAX_LOAD).bit_length())
-    table = PairTable(np.zeros(size // _SLOTS_PER_GROUP, np.uint16), np.full(size, _VACANT))
+    table = PairTable(np.zeros(size // _SLOTS_PER_GROUP, np.uint16), aligned_zeros(size, np.int64))
+    table.slots.fill(_VACANT)
     groups = np.empty_like(keys)
     _find_groups(table, keys, groups)
     # Crowded groups are the hardest to place, so they go first.

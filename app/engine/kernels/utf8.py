@@ -1,16 +1,22 @@
 """Reading and writing code points in a buffer that is known to be valid UTF-8."""
 
 from app.engine.kernels.compiler import Bytes, inline
-from app.engine.kernels.machine import unsigned
+from app.engine.kernels.machine import load_word, unsigned
 
 ASCII_END = 0x80
 MAX_CHAR_BYTES = 4
 _PAYLOAD = 0x3F  # the six bits that a continuation byte carries
+_HIGH_BITS = ~0x7F7F7F7F7F7F7F7F
 
 
 @inline
 def is_continuation(byte: int) -> bool:
     return byte & 0xC0 == 0x80
+
+
+@inline
+def is_ascii_word(text: Bytes, at: int) -> bool:
+    return not load_word(text, at) & _HIGH_BITS
 
 
 @inline

@@ -2,18 +2,19 @@
 
     buckets   [ slot | slot ]              one cache line, the newer word first
     slot      [ the word's bytes | tag ]   tag: [ entry | the word's size ]
-    entries   an Output, in which entry i is word i
+    entry     the complement of an id, if the word is that one token, as most words are;
+              otherwise the word's number in `known`
 
 A batch's new words are numbered as they are met, and then encoded together. A cache belongs to
 one thread at a time.
 """
 
-import mmap
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.batch import PLAIN, Batch, piece_at, set_piece
+from app.engine.batch import Batch, piece_at, set_piece
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import (
     BLOCK_BYTES,
@@ -24,8 +25,10 @@ from app.engine.kernels.machine import (
     folded_product,
     load_word,
     prefetch,
+    select,
     unsigned,
 )
+from app.engine.kernels.memory import aligned_zeros
 from app.engine.models.base import Model, Output, Words
 
 MAX_KEY_BYTES = BLOCK_BYTES - 4
@@ -35,14 +38,14 @@ _SLOT, _TAG, _BUCKET = BLOCK_INTS, BLOCK_INTS - 1, 2 * BLOCK_INTS  # counted in 
 _EMPTY_WORD = 0  # the entry with no tokens, which a vacant slot names
 
 _MIN_BUCKETS, _MAX_BUCKETS = 1 << 12, 1 << 18
-_TOKENS_PER_BUCKET = 4
-_LOOKAHEAD = 24  # words between asking for a bucket and reading it
+_TOKENS_PER_BUCKET, _MAX_TOKENS = 8, 1 << 20
+_LOOKAHEAD = 64  # words between asking for a bucket and reading it
 _HEAD_SALT, _TAIL_SALT = 0x2D358DCCAA6C78A5, 0x4B33A62ED433D4A3
 
 
 class Lookup(NamedTuple):
-    entries: Ints  # per piece, its entry, or the complement of an added token's id
-    missed: IntRows
+    entries: Ints  # per piece; an added token's is the complement of its id
+    missed: IntRows  # the new words, each with its bucket for a TOKEN
 
 
 class Cache:
@@ -51,56 +54,57 @@ class Cache:
     def __init__(self, model: Model, seeds: Batch) -> None:
         buckets = min(max(1 << len(seeds.pieces).bit_length(), _MIN_BUCKETS), _MAX_BUCKETS)
         self._model = model
-        self._slots = _aligned_zeros(buckets * _BUCKET)
+        self._slots = aligned_zeros(buckets * _BUCKET, np.int32)
+        self._room = min(buckets * _TOKENS_PER_BUCKET, _MAX_TOKENS)
+        self.known = self._usual = _output(self._room, aligned_zeros)
         self._count = _EMPTY_WORD + 1
-        self.entries = _output(BLOCK_INTS)
-        self.entries.bounds[: self._count + 1] = 0
         self.look_up(seeds)
-        self._seeds = self._count
-        self._room = self._used() + buckets * _TOKENS_PER_BUCKET
-        self._resize(self._room)
+        self._forget()
 
     def look_up(self, batch: Batch) -> Ints:
-        """Each piece's entry, or the complement of its id if it is an added token."""
-        found = Lookup(np.empty(len(batch.pieces), np.int32), np.empty_like(batch.pieces))
-        missed, size = _look_up(self._slots, batch, found, self._count)
+        """Each piece's entry."""
+        pieces, first = batch.pieces, self._count
+        found = Lookup(np.empty(len(pieces), np.int32), np.empty(pieces.shape, np.int32))
+        missed, size = _look_up(self._slots, batch, found, first)
         if missed:
-            needed = self._used() + size * self._model.tokens_per_byte
-            if needed > len(self.entries.ids) - BLOCK_INTS:
-                self._resize(needed)
-            ids, spans, bounds = self.entries
-            words = Words(batch.text, found.missed[:missed], size)
-            self._model.encode(words, Output(ids, spans, bounds[self._count :]))
+            used = max(first, self.known.bounds.item(first))
+            needed = used + size * self._model.tokens_per_byte
+            if needed > len(self.known.ids) - BLOCK_INTS:
+                self.known = _enlarged(self.known, used, needed)
+            ids, spans, bounds = self.known
+            words, out = (
+                Words(batch.text, found.missed[:missed], size),
+                Output(ids, spans, bounds[first:]),
+            )
+            self._model.encode(words, out)
+            _inline_single_tokens(self._slots, words.pieces, out, first)
             self._count += missed
         return found.entries
 
     def tidy(self) -> None:
-        """Between batches: a cache that outgrew its room forgets all but its seeds."""
-        if len(self.entries.ids) > self._room + BLOCK_INTS:
-            tags = self._slots[_TAG::_SLOT]
-            tags[tags >= self._seeds << _SIZE_BITS] = _EMPTY_WORD
-            self._count = self._seeds
-            self._resize(self._room)
+        """Between batches: a cache that has outgrown its room starts again."""
+        if self.known is not self._usual:
+            self._forget()
 
-    def _used(self) -> int:
-        return max(self._count, self.entries.bounds.item(self._count))
-
-    def _resize(self, room: int) -> None:
-        resized, used = _output(room + BLOCK_INTS), self._used() + 1
-        for new, old in zip(resized, self.entries, strict=True):
-            new[:used] = old[:used]
-        self.entries = resized
+    def _forget(self) -> None:
+        """Start `known` afresh. Words of one token do not need it, and stay."""
+        tags = self._slots[_TAG::_SLOT]
+        tags[tags > 0] = _EMPTY_WORD
+        self._count = _EMPTY_WORD + 1
+        self.known = self._usual
 
 
-def _output(room: int) -> Output:
-    return Output(np.empty(room, np.int32), np.empty((room, 2), np.int32), np.empty(room, np.int32))
+def _output(room: int, allocate: Callable[[int, type], Ints]) -> Output:
+    size = room + BLOCK_INTS
+    ids, spans, bounds = (allocate(width * size, np.int32) for width in (1, 2, 1))
+    return Output(ids, spans.reshape(size, 2), bounds)
 
 
-def _aligned_zeros(count: int) -> Ints:
-    """NumPy asks for huge pages, but does not align to a cache line."""
-    zeros = np.zeros(count + mmap.PAGESIZE, np.int32)
-    skipped = -zeros.ctypes.data % mmap.PAGESIZE // zeros.itemsize
-    return zeros[skipped : skipped + count]
+def _enlarged(known: Output, used: int, room: int) -> Output:
+    enlarged = _output(room, np.empty)
+    for new, old in zip(enlarged, known, strict=True):
+        new[: used + 1] = old[: used + 1]
+    return enlarged
 
 
 @kernel
@@ -125,7 +129,7 @@ def _look_up(slots: Ints, batch: Batch, found: Lookup, next_entry: int) -> tuple
         elif entry == _EMPTY_WORD and size:
             entry = next_entry + missed
             _remember(slots, bucket, text, start, size, entry)
-            set_piece(found.missed, missed, start, end, PLAIN)
+            set_piece(found.missed, missed, start, end, bucket)
             missed, missed_size = missed + 1, missed_size + size
         entries[unsigned(index)] = entry
     return missed, missed_size
@@ -146,7 +150,7 @@ def _entry_in(slots: Ints, slot: int, text: Bytes, start: int, size: int) -> int
     """The slot's entry if it holds this word, and otherwise zero."""
     tag = slots[unsigned(slot + _TAG)] + 0
     differences = differing_bytes(slots, slot, text, start) & (1 << (size & _SIZE_MASK)) - 1
-    return 0 if differences | (tag & _SIZE_MASK) ^ size else tag >> _SIZE_BITS
+    return int(select(differences | (tag & _SIZE_MASK) ^ size, _EMPTY_WORD, tag >> _SIZE_BITS))
 
 
 @inline
@@ -155,3 +159,15 @@ def _remember(slots: Ints, bucket: int, text: Bytes, start: int, size: int, entr
         copy_block(slots, bucket + _SLOT, slots, bucket)
         copy_block(slots, bucket, text, start)
         slots[bucket + _TAG] = entry << _SIZE_BITS | size
+
+
+@kernel
+def _inline_single_tokens(slots: Ints, words: IntRows, out: Output, first_entry: int) -> None:
+    for word in range(len(words)):
+        start, end, bucket = piece_at(words, word)
+        at, size = out.bounds[word], end - start
+        is_whole = (out.spans[at, 0] == 0) & (out.spans[at, 1] == size)
+        if (out.bounds[word + 1] == at + 1) & is_whole & (out.ids[at] >= 0):
+            for tag in range(bucket + _TAG, bucket + _BUCKET, _SLOT):
+                if slots[tag] >> _SIZE_BITS == first_entry + word:
+                    slots[tag] = ~out.ids[at] << _SIZE_BITS | size

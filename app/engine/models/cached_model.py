@@ -37,9 +37,9 @@ class CachedModel:
         except IndexError:
             cache = Cache(self._model, self._seeds)
         entries = cache.look_up(batch)
-        tokens = gather(batch, entries, cache.entries, self._model.tokens_per_byte)
+        tokens = gather(batch, entries, cache.known, self._model.tokens_per_byte)
         if spans:
-            tokens = locate(tokens, batch, entries, cache.entries, self._literal_id)
+            tokens = locate(tokens, batch, entries, cache.known, self._literal_id)
         # Not reached after an error, which may have left the cache half written.
         cache.tidy()
         self._idle_caches.append(cache)

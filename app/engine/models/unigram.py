@@ -1,15 +1,13 @@
-"""Unigram: the likeliest way to cover a word with tokens, found by Viterbi's algorithm."""
+"""Unigram: the likeliest way to cover a word with tokens."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from app.engine.batch import piece_at
-from app.engine.kernels.compiler import Bytes, Floats, Ints, inline, kernel
+from app.engine.kernels.compiler import Bytes, Ints, inline, kernel
 from app.engine.kernels.machine import unsigned
-from app.engine.kernels.pair_table import ABSENT
-from app.engine.kernels.trie import NO_VALUE, ROOT, Trie, descend, trie_of, value_of
-from app.engine.kernels.utf8 import read_char
+from app.engine.kernels.trie import NO_VALUE, trie_of, value_of
 from app.engine.models.base import (
     UNENCODABLE,
     Output,
@@ -18,120 +16,100 @@ from app.engine.models.base import (
     has_byte_tokens,
     put_token,
 )
+from app.engine.models.lattice import (
+    BEST_NODE,
+    BEST_START,
+    IMPOSSIBLE,
+    OFFSET,
+    UNKNOWN,
+    Lattice,
+    Scores,
+    append_word,
+    find_paths,
+    lattice_for,
+)
 from app.spec import models as spec
 
 _UNKNOWN_PENALTY = 10.0
-_UNREACHED = -1
-
-
-class Lattice(NamedTuple):
-    """Per byte of a word, the best path that ends there."""
-
-    scores: Floats
-    starts: Ints  # of its last token
-    tokens: Ints
+_GROUP = 128  # the words in a lattice
 
 
 class Unigram(NamedTuple):
-    tokens: Trie
-    scores: Floats  # per node of the trie
+    scores: Scores
     byte_ids: Ints
     unknown: int
-    unknown_score: float
+    longest_token: int
     tokens_per_byte: int = 1
 
     def encode(self, words: Words, out: Output) -> None:
-        size = words.size + 1
-        lattice = Lattice(np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
-        _encode(self, words, out, lattice)
+        _encode(self, words, out, lattice_for(words.size + _GROUP, self.longest_token))
 
 
 def unigram(model: spec.Unigram) -> Unigram:
     vocab, scores = model.token_ids(), model.scores()
     tokens = trie_of(vocab)
+    of_nodes = np.where(tokens.values == NO_VALUE, IMPOSSIBLE, scores[tokens.values])
     return Unigram(
-        tokens,
-        scores[tokens.values],
+        Scores(tokens, of_nodes, float(scores.min()) - _UNKNOWN_PENALTY),
         np.array(byte_token_ids(vocab if model.byte_fallback else {}), np.int32),
         UNENCODABLE if model.unk_id is None else model.unk_id,
-        float(scores.min()) - _UNKNOWN_PENALTY,
+        max(map(len, vocab)),
     )
 
 
 @kernel
 def _encode(model: Unigram, words: Words, out: Output, lattice: Lattice) -> None:
-    for index in range(len(words.pieces)):
-        start, end, _ = piece_at(words.pieces, index)
-        word, first = words.text[start:end], out.bounds[index]
-        if _find_paths(model, word, lattice):
-            count = _write_backwards(model, word, lattice, out, first)
-            _reverse(out, first, count - 1)
-        else:
-            count = put_token(out, first, UNENCODABLE, 0, len(word))
-        out.bounds[index + 1] = count
+    for first in range(0, len(words.pieces), _GROUP):
+        group, size = range(first, min(first + _GROUP, len(words.pieces))), 0
+        for index in group:
+            start, end, _ = piece_at(words.pieces, index)
+            size = append_word(lattice, size, words.text[start:end])
+            out.bounds[index + 1] = size  # until its tokens are written
+        find_paths(model.scores, lattice, size)
+        position = 0
+        for index in group:
+            start, end, _ = piece_at(words.pieces, index)
+            at, following = out.bounds[index], out.bounds[index + 1]
+            span = position, following - 1
+            count = _write_backwards(model, words.text[start:end], lattice, span, out, at)
+            _reverse(out, at, count - 1)
+            position, out.bounds[index + 1] = following, count
 
 
 @inline
-def _find_paths(model: Unigram, word: Bytes, lattice: Lattice) -> bool:
-    """False if a path needs an unknown token, and there is none."""
-    lattice.scores[0] = 0.0
-    for at in range(len(word)):
-        lattice.starts[at + 1] = _UNREACHED
-    start = 0
-    while start < len(word):
-        char_end = read_char(word, start)[1]
-        if _offer_tokens(model, word, start, lattice) != char_end:
-            taken = _offer(lattice, start, char_end, model.unknown, model.unknown_score)
-            if taken and model.unknown == UNENCODABLE:
-                return False
-        start = char_end
-    return True
-
-
-@inline
-def _offer_tokens(model: Unigram, word: Bytes, start: int, lattice: Lattice) -> int:
-    """Offer each token that starts at `start`, and return where the shortest ends."""
-    node, end, shortest = ROOT, start, len(word) + 1
-    while end < len(word):
-        node, end = descend(model.tokens, node, word, end, False)
-        if node == ABSENT:
-            break
-        token = model.tokens.values[unsigned(node)]
-        if token != NO_VALUE:
-            _offer(lattice, start, end, token, model.scores[unsigned(node)])
-            shortest = min(shortest, end)
-    return shortest
-
-
-@inline
-def _offer(lattice: Lattice, start: int, end: int, token: int, score: float) -> bool:
-    """A tie goes to the earlier offer, which is the longer token."""
-    at, total = unsigned(end), lattice.scores[unsigned(start)] + score
-    if lattice.starts[at] != _UNREACHED and total <= lattice.scores[at]:
-        return False
-    lattice.scores[at], lattice.starts[at], lattice.tokens[at] = total, start, token
-    return True
-
-
-@inline
-def _write_backwards(model: Unigram, word: Bytes, lattice: Lattice, out: Output, at: int) -> int:
-    end = len(word)
-    while end > 0:
-        start, token = lattice.starts[end], lattice.tokens[end]
+def _write_backwards(
+    model: Unigram, word: Bytes, lattice: Lattice, span: tuple[int, int], out: Output, at: int
+) -> int:
+    positions, (first, end) = lattice.positions, span
+    if model.unknown == UNENCODABLE:
+        # The reference fails if any position is best reached by an unknown, on the path or not.
+        for position in range(first + 1, end + 1):
+            if positions[position, BEST_NODE] == UNKNOWN:
+                return put_token(out, at, UNENCODABLE, 0, len(word))
+    while end > first:
+        start, token = positions[unsigned(end), BEST_START], _token_before(model, lattice, end)
         if token == model.unknown:
-            while start > 0 and lattice.tokens[start] == model.unknown:
-                start = lattice.starts[start]
-            at = _write_unknown(model, word, start, end, out, at)
+            while start > first and _token_before(model, lattice, start) == model.unknown:
+                start = positions[start, BEST_START]
+            at = _write_unknown(
+                model, word, positions[start, OFFSET], positions[end, OFFSET], out, at
+            )
         else:
-            at = put_token(out, at, token, start, end)
+            at = put_token(out, at, token, positions[start, OFFSET], positions[end, OFFSET])
         end = start
     return at
 
 
 @inline
+def _token_before(model: Unigram, lattice: Lattice, position: int) -> int:
+    node = lattice.positions[unsigned(position), BEST_NODE]
+    return model.unknown if node == UNKNOWN else model.scores.tokens.values[unsigned(node)]
+
+
+@inline
 def _write_unknown(model: Unigram, word: Bytes, start: int, end: int, out: Output, at: int) -> int:
     """A run of unknown characters may be a token as a whole, or have tokens for its bytes."""
-    token = value_of(model.tokens, word, start, end, False)
+    token = value_of(model.scores.tokens, word, start, end, False)
     if token != NO_VALUE:
         return put_token(out, at, token, start, end)
     if not has_byte_tokens(model.byte_ids, word, start, end):

@@ -17,10 +17,16 @@ from app.engine import unicode
 from app.engine.batch import SLACK, Batch, piece_at, set_piece
 from app.engine.kernels.char_table import char_value, sparse_char_table
 from app.engine.kernels.compiler import Bytes, Ints, inline, kernel
-from app.engine.kernels.machine import WORD_BYTES, load_word
+from app.engine.kernels.machine import WORD_BYTES
 from app.engine.kernels.pair_table import ABSENT, PairTable, pair_table, pair_value
 from app.engine.kernels.trie import code_points
-from app.engine.kernels.utf8 import char_size, read_char, read_char_before, write_char
+from app.engine.kernels.utf8 import (
+    char_size,
+    is_ascii_word,
+    read_char,
+    read_char_before,
+    write_char,
+)
 from app.engine.rewriting import fits, keep, origin_at, rewritten, set_origins
 
 # A character's traits: [ start of its decomposition | its length | flags | combining class ].
@@ -34,7 +40,6 @@ _START_SHIFT = 15
 _CHAR_BITS = 21
 _CHAR_MASK = (1 << _CHAR_BITS) - 1
 _ONE_INPUT = 1 << _CHAR_BITS
-_HIGH_BITS = ~0x7F7F7F7F7F7F7F7F
 
 
 class NormalForm(NamedTuple):
@@ -95,7 +100,7 @@ def _next_cluster(form: NormalForm, text: Bytes, start: int, end: int) -> int:
     """Where the next cluster that may need work starts."""
     at = start
     while at < end:
-        if not load_word(text, at) & _HIGH_BITS:
+        if is_ascii_word(text, at):
             at += WORD_BYTES
             continue
         char, following = read_char(text, at)

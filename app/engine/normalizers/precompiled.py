@@ -7,18 +7,21 @@ is mapped one character at a time.
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from app.engine.batch import LEADING, Batch, batch_of, piece_at, set_piece
 from app.engine.graphemes import Graphemes, grapheme_end, graphemes
-from app.engine.kernels.compiler import inline, kernel
+from app.engine.kernels.compiler import Bytes, inline, kernel
+from app.engine.kernels.machine import BLOCK_BYTES, WORD_BYTES, differing_bytes
 from app.engine.kernels.trie import NO_VALUE, ROOT, Trie, longest_prefix, trie_of
-from app.engine.kernels.utf8 import ASCII_END, read_char, write_char
-from app.engine.normalizers.char_map import MAX_REPLACEMENT_BYTES, CharMap, char_map, map_char
+from app.engine.kernels.utf8 import is_ascii_word, read_char, write_char
+from app.engine.normalizers.char_map import MAX_REPLACEMENT_BYTES, CharMap, char_map, map_span
 from app.engine.normalizers.charsmap import read_charsmap
 from app.engine.rewriting import fits, keep, origin_at, rewritten, set_origins
 from app.errors import ConfigError
 
 _MAX_SHORT_BYTES = 5
-_CARRIAGE_RETURN = ord("\r")
+_CARRIAGE_RETURNS = np.full(BLOCK_BYTES, ord("\r"), np.uint8)
 
 
 class Precompiled(NamedTuple):
@@ -69,18 +72,28 @@ def _normalize(
 ) -> int:
     text = source.text
     at, end = span
+    mapped = at  # characters are mapped in long stretches, up to each grapheme that is replaced
     while at < end:
-        if text[at] | text[at + 1] < ASCII_END and text[at] != _CARRIAGE_RETURN:
-            at, out = map_char(rules.chars, source, at, target, out)
-            continue
+        at = _skip_plain(text, at, end)
         stop = grapheme_end(rules.graphemes, text, at, end)
         if read_char(text, at)[1] < stop <= at + _MAX_SHORT_BYTES:
             rule, _ = longest_prefix(rules.keys, ROOT, text, at, stop)
             if rule != NO_VALUE:
-                at, out = stop, _replace(rules.replacements, rule, source, (at, stop), target, out)
-        while at < stop:
-            at, out = map_char(rules.chars, source, at, target, out)
-    return out
+                out = map_span(rules.chars, source, (mapped, at), target, out)
+                out = _replace(rules.replacements, rule, source, (at, stop), target, out)
+                mapped = stop
+        at = stop
+    return map_span(rules.chars, source, (mapped, end), target, out)
+
+
+@inline
+def _skip_plain(text: Bytes, at: int, end: int) -> int:
+    """Past ASCII, whose characters are graphemes, but for CR and the last, which others join."""
+    while at + WORD_BYTES <= end and is_ascii_word(text, at):
+        if ~differing_bytes(text, at, _CARRIAGE_RETURNS, 0) & (1 << WORD_BYTES) - 1:
+            break
+        at += WORD_BYTES - 1
+    return at
 
 
 @inline

@@ -15,7 +15,7 @@ from app.engine.kernels.machine import LANES, unsigned
 
 SYMBOL, PREVIOUS, NEXT, SPAN_START, SPAN_END = range(5)
 BOUNDARY = -1
-GROUP = 64  # the words in a chain
+GROUP = 256  # the words in a chain
 
 
 class Chain(NamedTuple):

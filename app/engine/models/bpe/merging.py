@@ -28,12 +28,14 @@ class Merges(NamedTuple):
 
 @inline
 def merge_words(merges: Merges, chain: Chain, count: int) -> None:
+    for word in range(count):
+        for position, at in enumerate(range(chain.firsts[word], chain.firsts[word + 1])):
+            chain.keys[unsigned(at)] = position
+    for at in range(chain.firsts[count] - 1):
+        _rank(merges, chain, at)
     waiting = 0
     for word in range(count):
         first, end = chain.firsts[word], chain.firsts[word + 1] - 1
-        for at in range(first, end):
-            rank = _rank(merges, chain, at, at + 1)
-            chain.keys[unsigned(at)] = rank << _POSITION_BITS | (at - first) & _POSITION_MASK
         if end - first > _MAX_SHORT:
             _merge_long(merges, chain, first, end)
         else:
@@ -57,29 +59,33 @@ def _take_turns(merges: Merges, chain: Chain, count: int) -> int:
         waiting[unsigned(kept)], chosen[unsigned(kept)] = word, first + (key & _POSITION_MASK)
         kept += key < _NO_MERGE
     for index in range(kept):
-        _merge(merges, chain, chosen[unsigned(index)])
+        _join(merges, chain, chosen[unsigned(index)])
+    for index in range(kept):
+        _rank_around(merges, chain, chosen[unsigned(index)])
     return kept
 
 
 @inline
-def _merge(merges: Merges, chain: Chain, at: int) -> None:
-    nodes, keys = chain.nodes, chain.keys
-    left = unsigned(at)
-    before, right = unsigned(nodes[left, PREVIOUS]), unsigned(nodes[left, NEXT])
+def _join(merges: Merges, chain: Chain, at: int) -> None:
+    nodes, left = chain.nodes, unsigned(at)
+    right = unsigned(nodes[left, NEXT])
     after = unsigned(nodes[right, NEXT])
-    nodes[left, SYMBOL] = merges.results[unsigned(keys[left] >> _POSITION_BITS)]
+    nodes[left, SYMBOL] = merges.results[unsigned(chain.keys[left] >> _POSITION_BITS)]
     nodes[left, NEXT], nodes[after, PREVIOUS] = after, left
-    keys[right] |= _NO_MERGE
-    keys[left] = _rank(merges, chain, left, after) << _POSITION_BITS | keys[left] & _POSITION_MASK
-    keys[before] = (
-        _rank(merges, chain, before, left) << _POSITION_BITS | keys[before] & _POSITION_MASK
-    )
+    chain.keys[right] |= _NO_MERGE
 
 
 @inline
-def _rank(merges: Merges, chain: Chain, left: int, right: int) -> int:
-    nodes = chain.nodes
-    return pair_value(merges.ranks, nodes[unsigned(left), SYMBOL], nodes[unsigned(right), SYMBOL])
+def _rank_around(merges: Merges, chain: Chain, at: int) -> None:
+    _rank(merges, chain, chain.nodes[unsigned(at), PREVIOUS])
+    _rank(merges, chain, at)
+
+
+@inline
+def _rank(merges: Merges, chain: Chain, at: int) -> None:
+    nodes, left = chain.nodes, unsigned(at)
+    rank = pair_value(merges.ranks, nodes[left, SYMBOL], nodes[unsigned(nodes[left, NEXT]), SYMBOL])
+    chain.keys[left] = rank << _POSITION_BITS | chain.keys[left] & _POSITION_MASK
 
 
 @inline
@@ -94,7 +100,8 @@ def _merge_long(merges: Merges, chain: Chain, first: int, end: int) -> None:
     while tree[1] >> _NODE_BITS != ABSENT:
         at = tree[1] & _NODE_MASK
         before, right = max(first, chain.nodes[at, PREVIOUS]), chain.nodes[at, NEXT]
-        _merge(merges, chain, at)
+        _join(merges, chain, at)
+        _rank_around(merges, chain, at)
         fresh = -1
         for changed in (before + 0, at, right + 0):
             if (changed - first) // LANES != fresh:

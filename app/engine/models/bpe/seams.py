@@ -20,6 +20,7 @@ from app.spec import models as spec
 
 _STRANGER = 0  # it may be dropped or fused, so it is never cut from its neighbours
 _OWN_CLASSES = _SHARED_CLASSES = 512
+_WORTHWHILE_SHARE = 1 / 16
 
 
 class Seams(NamedTuple):
@@ -29,6 +30,8 @@ class Seams(NamedTuple):
     bytewise: bool
 
     def __call__(self, batch: Batch) -> Batch:
+        if _size_of_long_words(batch.pieces) < len(batch.text) * _WORTHWHILE_SHARE:
+            return batch
         pieces = np.empty((len(batch.text) + len(batch.pieces), 3), np.int32)
         rows = np.empty_like(batch.rows)
         count = _cut(batch, pieces, rows, self)
@@ -60,6 +63,15 @@ def seams(model: spec.BPE, merges: IntRows, tokens: list[str], *, bytewise: bool
     else:
         table = char_table(class_of)
     return [Seams(table, parts.ravel(), width, bytewise)]
+
+
+@kernel
+def _size_of_long_words(pieces: IntRows) -> int:
+    size = 0
+    for index in range(len(pieces)):
+        start, end, _ = piece_at(pieces, index)
+        size += (end - start) * (end - start > MAX_KEY_BYTES)
+    return size
 
 
 @kernel
