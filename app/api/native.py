@@ -12,6 +12,7 @@ from app.api.schemas.requests import (
     CountRequest,
     DecodeRequest,
     EncodeRequest,
+    InspectRequest,
     TruncateRequest,
 )
 from app.engine.added_tokens import Matching
@@ -21,6 +22,7 @@ from app.errors import RequestError
 from app.registry import Entry
 from app.tasks.chat import tokenize_chat
 from app.tasks.chunk import chunk as chunk_texts
+from app.tasks.inspect import inspect as inspect_source
 from app.tasks.truncate import truncate as truncate_texts
 
 
@@ -57,9 +59,8 @@ def _encode(
     call.admit(request.input_count())
     pairs: Any = request.pairs  # their kind was checked against the inputs'
     if conversation := request.conversation():
-        sanitize = request.split_special_tokens is not False
         prompt, tokens = tokenize_chat(
-            entry, conversation, sanitize=sanitize, spans=options.needs_spans
+            entry, conversation, sanitize=request.splits_special_tokens(), spans=options.needs_spans
         )
         inputs = Inputs(tokens, 1, [prompt], tokens.rows)
         encoding = tokenizer.arrange(inputs, options._replace(add_special_tokens=False))
@@ -119,6 +120,19 @@ def chunk(call: Call, request: ChunkRequest) -> object:
     return {"tokenizer": entry.name, "chunks": chunks}
 
 
+def inspect(call: Call, request: InspectRequest) -> object:
+    """Show each stage from text to tokens, and what became unknown or was dropped."""
+    entry, _ = call.open(request.tokenizer)
+    inspection = inspect_source(
+        entry,
+        request.conversation() or request.text or "",
+        add_special_tokens=request.add_special_tokens,
+        split_special_tokens=request.splits_special_tokens(),
+    )
+    call.tokens = len(inspection["tokens"])
+    return {"tokenizer": entry.name, **inspection}
+
+
 def refuse(status: int, error: RequestError) -> tuple[int, object]:
     return status, {"error": {"code": error.code, "message": str(error), "param": error.param}}
 
@@ -137,6 +151,7 @@ NATIVE = Dialect(
         Operation("/count", CountRequest, responses.Counted, count, _SUM),
         Operation("/truncate", TruncateRequest, responses.Truncated, truncate, _BUDGET),
         Operation("/chunk", ChunkRequest, responses.Chunked, chunk, _BUDGET),
+        Operation("/inspect", InspectRequest, responses.Inspected, inspect, _SUM),
     ],
     router=catalog.router,
     failure=responses.Failure,

@@ -1,9 +1,10 @@
 """Splitting texts into chunks of a number of tokens, at their most natural boundaries."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from app.engine.boundaries import CHARACTER, GRAPHEME, WORD
 from app.engine.offsets import OffsetUnit, convert_spans

@@ -68,6 +68,10 @@ class _Promptable(Request):
     def may_be_slow(self) -> bool:
         return self.messages is not None
 
+    def splits_special_tokens(self) -> bool:
+        splits = self.split_special_tokens
+        return self.messages is not None if splits is None else splits
+
     def conversation(self) -> Conversation | None:
         if self.messages is None:
             return None

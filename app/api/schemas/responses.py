@@ -3,6 +3,9 @@
 from typing import Any, Literal
 
 from app.api.schemas.base import Wire
+from app.tasks import truncate
+from app.tasks.chunk import Chunk
+from app.tasks.inspect import Inspection
 
 
 class Encoded(Wire):
@@ -33,23 +36,17 @@ class Counted(Wire):
     total: int
 
 
-class Truncated(Wire):
-    tokenizer: str
-    texts: list[str]
-    counts: list[int]
-    truncated: list[bool]
-
-
-class Chunk(Wire):
-    text: str
-    start: int
-    end: int
-    count: int
-
-
 class Chunked(Wire):
     tokenizer: str
     chunks: list[list[Chunk]]
+
+
+class Truncated(truncate.Truncated):
+    tokenizer: str
+
+
+class Inspected(Inspection):
+    tokenizer: str
 
 
 class Summary(Wire):
