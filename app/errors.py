@@ -8,6 +8,7 @@ TokenserveError
     ├── UnknownTokenizerError
     ├── StalledUploadError
     ├── TooLargeError
+    │   └── AnswerTooLargeError
     └── OverloadedError
 """
 
@@ -49,6 +50,10 @@ class StalledUploadError(RequestError):
 
 class TooLargeError(RequestError):
     code = "too_large"
+
+
+class AnswerTooLargeError(TooLargeError):
+    pass
 
 
 class OverloadedError(RequestError):

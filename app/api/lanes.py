@@ -13,6 +13,10 @@ from app.settings import Settings
 
 Result = TypeVar("Result")
 
+# Up to these a request takes some milliseconds at most.
+SMALL_BODY_BYTES = 512 << 10
+SMALL_ANSWER_VALUES = 1 << 19
+
 _MAX_DEFAULT_THREADS = 8
 
 
@@ -20,6 +24,10 @@ class Lane(Enum):
     LOOP = auto()  # small requests, at once
     SIDE = auto()  # small requests that may be slow, such as chats: not behind the large ones
     LARGE = auto()
+
+
+class MayBeSlowError(Exception):
+    """Raised on the event loop, to have the request start again in the side lane."""
 
 
 class Lanes:

@@ -59,6 +59,7 @@ def _encode(
     call.admit(request.input_count())
     pairs: Any = request.pairs  # their kind was checked against the inputs'
     if conversation := request.conversation():
+        call.leave_loop()
         prompt, tokens = tokenize_chat(
             entry, conversation, sanitize=request.splits_special_tokens(), spans=options.needs_spans
         )
@@ -90,6 +91,7 @@ def decode(call: Call, request: DecodeRequest) -> object:
 
 def truncate(call: Call, request: TruncateRequest) -> object:
     """Keep as much of each text as fits. Encoded on its own, the result has exactly its count."""
+    call.leave_loop()
     entry, tokenizer = call.open(request.tokenizer)
     call.admit(len(request.batch()))
     result = truncate_texts(
@@ -105,6 +107,7 @@ def truncate(call: Call, request: TruncateRequest) -> object:
 
 def chunk(call: Call, request: ChunkRequest) -> object:
     """Cut each text, at its best boundaries, into slices that fit."""
+    call.leave_loop()
     entry, tokenizer = call.open(request.tokenizer)
     call.admit(len(request.batch()))
     chunks = chunk_texts(
@@ -122,6 +125,7 @@ def chunk(call: Call, request: ChunkRequest) -> object:
 
 def inspect(call: Call, request: InspectRequest) -> object:
     """Show each stage from text to tokens, and what became unknown or was dropped."""
+    call.leave_loop()
     entry, _ = call.open(request.tokenizer)
     inspection = inspect_source(
         entry,

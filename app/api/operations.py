@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fastapi import APIRouter
 
+from app.api.lanes import SMALL_ANSWER_VALUES, Lane, MayBeSlowError
 from app.api.schemas.base import Request
 from app.engine.tokenizer import Tokenizer
 from app.errors import RequestError, TooLargeError
@@ -23,14 +24,27 @@ class Call:
 
     registry: Registry
     settings: Settings
-    max_values: int  # in the answer; lower than the setting while on the event loop
     name: str | None = None  # the {name} in the path
+    lane: Lane = Lane.LOOP
     served_by: str = ""
     tokens: int = 0
+
+    @property
+    def max_values(self) -> int:
+        """In the answer. Past the limit of a small lane, the request is tried in the large one."""
+        limit = self.settings.max_response_values
+        return limit if self.lane is Lane.LARGE else min(limit, SMALL_ANSWER_VALUES)
+
+    def leave_loop(self) -> None:
+        """For work whose cost the body's size does not bound, such as running a template."""
+        if self.lane is Lane.LOOP:
+            raise MayBeSlowError
 
     def open(self, name: str | None) -> tuple[Entry, Tokenizer]:
         entry = self.registry.get(self.name or name)
         assert entry.tokenizer is not None
+        if entry.tokenizer.backtracks:
+            self.leave_loop()
         self.served_by = entry.name
         return entry, entry.tokenizer
 

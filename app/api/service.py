@@ -9,17 +9,13 @@ from starlette.routing import compile_path
 
 from app.api.columns import dumps
 from app.api.dialects import DIALECTS
-from app.api.lanes import Lane
+from app.api.lanes import SMALL_BODY_BYTES, Lane, MayBeSlowError
 from app.api.operations import Call, Operation, Printed
 from app.api.replies import Reply, refusal
 from app.api.telemetry import Telemetry
-from app.errors import OverloadedError, RequestError, TooLargeError
+from app.errors import AnswerTooLargeError, OverloadedError, RequestError
 from app.registry import Registry
 from app.settings import Settings
-
-# Up to here a request takes a few milliseconds at most, and is served on the event loop.
-SMALL_BODY_BYTES = 512 << 10
-_SMALL_ANSWER_VALUES = 1 << 19
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +28,6 @@ class Service:
         )
         self.telemetry = Telemetry(access_log=settings.access_log)
         self.small_body_bytes = min(SMALL_BODY_BYTES, settings.max_body_bytes)
-        self._small_values = min(_SMALL_ANSWER_VALUES, settings.max_response_values)
         self._key = settings.api_key and settings.api_key.get_secret_value().encode()
         operations = [operation for dialect in DIALECTS for operation in dialect.operations]
         self._fixed = {op.path: op for op in operations if "{" not in op.path}
@@ -40,10 +35,10 @@ class Service:
 
     def route(self, path: str) -> tuple[Operation, Call] | None:
         if operation := self._fixed.get(path):
-            return operation, Call(self.registry, self.settings, self._small_values)
+            return operation, Call(self.registry, self.settings)
         for pattern, operation in self._named:
             if match := pattern.match(path):
-                return operation, Call(self.registry, self.settings, self._small_values, match[1])
+                return operation, Call(self.registry, self.settings, match[1])
         return None
 
     def is_authorized(self, headers: dict[bytes, bytes]) -> bool:
@@ -54,19 +49,15 @@ class Service:
 
     def answer(self, operation: Operation, call: Call, body: bytes, *, lane: Lane) -> Reply | Lane:
         """The reply, or the lane that this request turns out to need."""
-        if lane is Lane.LARGE:
-            call.max_values = self.settings.max_response_values
+        call.lane = lane
         try:
-            request = operation.request.read(body)
-            if lane is Lane.LOOP and request.may_be_slow():
-                return Lane.SIDE
-            answer = operation.serve(call, request)
+            answer = operation.serve(call, operation.request.read(body))
             return Reply(200, answer if isinstance(answer, Printed) else [dumps(answer)])
-        except TooLargeError as error:
-            outgrown = (
-                lane is not Lane.LARGE and call.max_values < self.settings.max_response_values
-            )
-            return Lane.LARGE if outgrown else refusal(operation.path, error)
+        except MayBeSlowError:
+            return Lane.SIDE
+        except AnswerTooLargeError as error:
+            has_outgrown = call.max_values < self.settings.max_response_values
+            return Lane.LARGE if has_outgrown else refusal(operation.path, error)
         except RequestError as error:
             return refusal(operation.path, error)
         except MemoryError:

@@ -18,7 +18,7 @@ from app.engine.template import Template
 from app.engine.tokens import Tokens
 from app.engine.truncation import Truncation, Windows, cut_windows
 from app.engine.vocabulary import Vocabulary
-from app.errors import TooLargeError
+from app.errors import AnswerTooLargeError
 
 Column = Literal[
     "tokens",
@@ -50,7 +50,7 @@ class EncodeOptions(NamedTuple):
     def admit(self, tokens: int) -> None:
         values = tokens * (1 + len(self.include) + ("offsets" in self.include))
         if values > self.max_values:
-            raise TooLargeError(
+            raise AnswerTooLargeError(
                 f"The answer would hold {values:,} values, over the limit of {self.max_values:,}. "
                 "Send fewer texts, or ask for fewer columns and less padding or overflow."
             )

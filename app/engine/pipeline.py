@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from app.engine.added_tokens import Matching, added_tokens
 from app.engine.batch import Batch, Stage, batch_of, run
 from app.engine.normalizers import edits, normalizer_stages, spell_bytes
+from app.engine.patterns import backtracks
 from app.engine.pre_tokenizers import pre_tokenizer_stages
 from app.engine.sequences import members_of
 from app.spec.added_tokens import AddedToken
@@ -44,6 +45,7 @@ class Pipeline:
         self.respelt = {token.id: text for text, token in spelt}
         self._steps = {matching: self._steps_for(matching) for matching in Matching}
         self._stages = {matching: _stages(steps) for matching, steps in self._steps.items()}
+        self.backtracks = any(map(backtracks, self._stages[Matching.NONE]))
 
     def run(self, batch: Batch, matching: Matching) -> Batch:
         return run(self._stages[matching], batch)

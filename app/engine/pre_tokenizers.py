@@ -32,7 +32,7 @@ def _byte_level(pre_tokenizer: spec.ByteLevel) -> list[Stage]:
 @pre_tokenizer_stages.register
 def _metaspace(pre_tokenizer: spec.Metaspace) -> list[Stage]:
     mark = pre_tokenizer.replacement
-    stages = [edits.replace_text(" ", mark)]
+    stages: list[Stage] = [edits.replace_text(" ", mark)]
     if pre_tokenizer.prepend_scheme != "never":
         stages.append(edits.prepend(mark, _PREFIX_RULES[pre_tokenizer.prepend_scheme]))
     if pre_tokenizer.split:

@@ -31,6 +31,7 @@ class Tokenizer:
         self._pipeline = pipeline = Pipeline(spec, reads_bytes=reads_bytes(model))
         self._model = CachedModel(model, vocabulary.model_texts(), bytewise=pipeline.bytewise)
         self._decoder = Decoder(spec.decoder, vocabulary, pipeline.respelt)
+        self.backtracks = pipeline.backtracks or self._decoder.backtracks
         self._post_processor = spec.post_processor
         self._templates: dict[tuple[int, bool], Template] = {}
         self._is_bpe = isinstance(model, BPE)

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from app.engine.boundaries import CHARACTER, GRAPHEME, WORD
 from app.engine.offsets import OffsetUnit, convert_spans
 from app.engine.tokenizer import Tokenizer
-from app.errors import RequestError, TooLargeError
+from app.errors import AnswerTooLargeError, RequestError
 from app.tasks.cutting import Search, TokenMap, budget_of, run_searches, too_small_for
 
 _CHUNK_OVERHEAD = 48  # about how many characters a chunk takes in a response, besides its text
@@ -94,8 +94,8 @@ class _Rules:
         if estimate > 2 * self._max_output:
             raise self._too_large()
 
-    def _too_large(self) -> TooLargeError:
-        return TooLargeError(
+    def _too_large(self) -> AnswerTooLargeError:
+        return AnswerTooLargeError(
             f"the chunks would take more than {self._max_output:,} characters; "
             "lower overlap, raise max_tokens or send less text"
         )

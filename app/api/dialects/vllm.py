@@ -45,9 +45,6 @@ class VllmTokenizeRequest(Request):
             raise ValueError("a request cannot bring a chat_template; put it beside the tokenizer")
         return self
 
-    def may_be_slow(self) -> bool:
-        return self.messages is not None
-
     def conversation(self) -> Conversation:
         named = {"documents": self.documents, "reasoning_effort": self.reasoning_effort}
         return Conversation(
@@ -95,6 +92,7 @@ def tokenize(call: Call, request: VllmTokenizeRequest) -> object:
     """Tokenize a prompt or a chat. As in vLLM, control tokens in messages count as such."""
     entry, tokenizer = call.open(request.model or None)
     if request.prompt is None:
+        call.leave_loop()
         call.admit(len(request.messages or ()))
         prompt, tokens = tokenize_chat(entry, request.conversation(), sanitize=False)
     else:

@@ -40,10 +40,6 @@ class Request(Wire):
             raise explained(error.errors(include_url=False)[0]) from None
         return request
 
-    def may_be_slow(self) -> bool:
-        """Whether the body's size says little about its cost, as when a template will run."""
-        return False
-
 
 def explained(fault: Any) -> RequestError:
     """One of pydantic's faults, as ours."""

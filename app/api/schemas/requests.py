@@ -65,9 +65,6 @@ class _Promptable(Request):
     split_special_tokens: bool | None = None
     """Treat control tokens in the text as plain text. False, but true for `messages`."""
 
-    def may_be_slow(self) -> bool:
-        return self.messages is not None
-
     def splits_special_tokens(self) -> bool:
         splits = self.split_special_tokens
         return self.messages is not None if splits is None else splits
@@ -129,9 +126,6 @@ class InspectRequest(_Promptable):
         self._check_chat_fields()
         return self
 
-    def may_be_slow(self) -> bool:
-        return True
-
 
 class DecodeRequest(RequestWithIds):
     tokenizer: Name = None
@@ -153,9 +147,6 @@ class _Budgeted(Request):
     def _check_inputs(self) -> Self:
         _exactly_one(texts=self.texts, text=self.text)
         return self
-
-    def may_be_slow(self) -> bool:
-        return True
 
     def batch(self) -> list[str]:
         return self.texts or [] if self.text is None else [self.text]

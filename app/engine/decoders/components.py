@@ -77,7 +77,7 @@ def _bpe(decoder: spec.BPEDecoder) -> list[Stage]:
 
 @decoder_steps.register
 def _ctc(decoder: spec.CTC) -> list[Stage]:
-    stages = [edits.replace_text(decoder.pad_token, "")]
+    stages: list[Stage] = [edits.replace_text(decoder.pad_token, "")]
     if decoder.cleanup:
         stages += [*_cleanup(), edits.replace_text(decoder.word_delimiter_token, " ")]
     return [drop_repeats, *stages, drop_empty]

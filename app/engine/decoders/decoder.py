@@ -4,7 +4,7 @@ A decoder's first steps usually treat each token on its own. Those are applied t
 at load, once for each place in a row that they tell apart, and a request only selects the results.
 """
 
-from itertools import compress, takewhile
+from itertools import chain, compress, takewhile
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -15,6 +15,7 @@ from app.engine.decoders.components import CLEANUP, decoder_steps, join_by_space
 from app.engine.decoders.steps import FIRST, LAST, ONLY, PLACES, EachToken, fuse, mend
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, Longs, inline, kernel
 from app.engine.kernels.machine import unsigned
+from app.engine.patterns import backtracks
 from app.engine.sequences import members_of
 from app.engine.vocabulary import Vocabulary
 from app.errors import RequestError
@@ -44,6 +45,8 @@ class Decoder:
         while self._steps and self._steps[-1] in (fuse, mend):
             self._steps.pop()
         self._steps.append(fuse)
+        late = (step.stages for step in self._steps if isinstance(step, EachToken))
+        self.backtracks = any(map(backtracks, chain.from_iterable(late)))
 
     def __call__(self, ids: Longs, rows: Ints, *, skip_special: bool) -> list[str]:
         batch = Batch(self._text, np.empty((len(ids) + 1, 3), np.int32), rows.copy(), UNTRACKED)

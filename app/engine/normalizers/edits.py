@@ -12,7 +12,6 @@ from app.engine.batch import (
     LEADING,
     SLACK,
     Batch,
-    Stage,
     batch_of,
     piece_at,
     set_piece,
@@ -21,7 +20,6 @@ from app.engine.kernels.char_table import char_table, char_value
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import differing_bytes
 from app.engine.kernels.utf8 import read_char, read_char_before
-from app.engine.normalizers.char_map import MAX_REPLACEMENT_BYTES, char_map
 from app.engine.patterns import Pattern, Segments, literal_pattern
 from app.engine.rewriting import insert, keep, origin_at, rewritten
 from app.engine.unicode import CharSet
@@ -32,15 +30,22 @@ UNLIMITED = sys.maxsize
 EVERY_PIECE, UNLESS_EMPTY, UNLESS_PRESENT, FIRST_UNLESS_PRESENT = range(4)
 
 
-def replace(pattern: Pattern, content: str) -> Stage:
-    text = batch_of([content]).text
-    return lambda batch: rewritten(_replace_matches, batch, pattern.find(batch), text)
+class Replace(NamedTuple):
+    pattern: Pattern
+    content: Bytes
+
+    def __call__(self, batch: Batch) -> Batch:
+        segments = self.pattern.find(batch)
+        if not _has_match(segments):
+            return batch
+        return rewritten(_replace_matches, batch, segments, self.content)
 
 
-@cache
-def replace_text(old: str, new: str) -> Stage:
-    if len(old) == 1 and len(new.encode()) <= MAX_REPLACEMENT_BYTES:
-        return char_map({ord(old): new})
+def replace(pattern: Pattern, content: str) -> Replace:
+    return Replace(pattern, batch_of([content]).text)
+
+
+def replace_text(old: str, new: str) -> Replace:
     return replace(literal_pattern(old), new)
 
 
@@ -73,6 +78,14 @@ class Strip(NamedTuple):
 @cache
 def membership(chars: CharSet) -> Ints:
     return char_table(chars.mask().astype(np.int32))
+
+
+@kernel
+def _has_match(segments: Segments) -> bool:
+    flags = 0
+    for cut in segments.cuts[: segments.firsts[-1]]:
+        flags |= cut
+    return flags & 1 == 1
 
 
 @kernel
