@@ -9,8 +9,9 @@ import regex
 
 from app.engine.batch import Batch
 from app.engine.patterns.alphabet import Alphabet
+from app.engine.patterns.differences import differences
 from app.engine.patterns.printer import print_pattern
-from app.engine.patterns.reader import quoted
+from app.engine.patterns.reader import quoted, unsupported
 from app.engine.patterns.scan import Segments
 from app.engine.patterns.tree import Node, union
 from app.engine.unicode import CharSet
@@ -31,6 +32,8 @@ class Backtracker:
     """
 
     def __init__(self, tree: Node, alphabet: Alphabet, source: str) -> None:
+        if feature := next(differences(tree), None):
+            raise unsupported(source, feature)
         classes = alphabet.class_of_every_char()
         self._numbers = np.empty(len(classes), "<u4")
         self._numbers[classes.argsort(kind="stable")] = np.arange(len(classes))
@@ -43,7 +46,7 @@ class Backtracker:
             chars: union([absent, *(ranges[member] for member in members)])
             for chars, members in alphabet.members.items()
         }
-        self._regex = regex.compile(print_pattern(tree, sets, source), cache_pattern=False)
+        self._regex = regex.compile(print_pattern(tree, sets), cache_pattern=False)
         self._source = source
 
     def find(self, batch: Batch) -> Segments:

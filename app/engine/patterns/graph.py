@@ -108,9 +108,14 @@ class Graph:
     def _probe(self, look: tree.Look) -> int:
         if not look.behind:
             return self._build(look.body, ACCEPT)
-        if (chars := tree.one_character(look.body)) is None:
-            raise NoAutomatonError
-        return self._add(After(chars))
+        if (chars := tree.one_character(look.body)) is not None:
+            return self._add(After(chars))
+        match look.body:
+            case tree.Choice(parts):
+                return self._choice(tuple(tree.Look(part, behind=True) for part in parts), ACCEPT)
+            case tree.Look():
+                return self._build(look.body, ACCEPT)
+        raise NoAutomatonError
 
     def _repeat(self, repeat: tree.Repeat, then: int) -> int:
         entry, required = then, repeat.least

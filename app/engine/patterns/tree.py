@@ -120,6 +120,21 @@ def one_character(node: Node) -> CharSet | None:
     return node if isinstance(node, CharSet) else None
 
 
+def width(node: Node) -> int | None:
+    """How many characters it matches, if that never varies."""
+    if isinstance(node, Look | Marker | CharSet):
+        return int(isinstance(node, CharSet))
+    widths = [width(child) for child in children(node)]
+    if None in widths or isinstance(node, Reference):
+        return None
+    match node:
+        case Choice():
+            return widths[0] if len(set(widths)) == 1 else None
+        case Repeat(_, least, most):
+            return least * (widths[0] or 0) if least == most else None
+    return sum(filter(None, widths))
+
+
 def can_be_empty(node: Node) -> bool:
     match node:
         case CharSet():

@@ -19,13 +19,13 @@ WITH_AN_AUTOMATON = words(r"""
     \xC3\xA9  \x{e9}  \u00e9  \o{351}  \141  \0  \cA  \M-a  \x{110000}  (*FAIL)|a  a(?i)b|S
     (?i)\p{Lu}  (?i)[\p{Lu}]  (?i)[^s]  (?i)k  (?i)i  (?i:ss)  (?i)sss  (?i)ß  (?i)[ß]  (?i)s(?:s)
     (?i:s)(?i:s)  (?i)ffi  (?i)(?<=s)t  (?i)(?-i:s)t  (?x)a#b  a(?#b)+  (?<n>a)b  (?(a)b|c)
-    (?(a)b)
+    (?(a)b)  (?<=^|\s)a  (?<!\b|a).
 """)
 
 WITHOUT_ONE = words(r"""
     (.)\1  (a)?b\1  (?<n>a|b)\k<n>  (?:(?<n>a)|(?<n>b))\k<n>  (a)(b)\k<-2>  (a)?(?(1)b|c)
     \((?:[^()]|\g<0>)*\)  \g<n>(?<n>[ab])  (?<=ab).  (?<!a+|bc)s  (?<=..)  a\Kb  a\K  \Ga  \X  \y
-    \Y  [ab]{30}a  (?m:.){1,50000}
+    \Y  (?<=\bab|^).  [ab]{30}a  (?m:.){1,50000}
 """)
 
 INVALID = words(r"""
@@ -40,6 +40,7 @@ UNSUPPORTED = {
     r"(?<n>a)\k<n+0>": "level of recursion",
     r"(?=a\K)": "in a lookaround",
     "(?<=(?>ab))": "in a lookbehind",
+    r"(?<=\b|a+)b": "varying length",
     r"(a\1?)": "from inside it",
     "(|a){2}": "prefers to match nothing",
     "((a{100}){100}){100}": "spelling out",
