@@ -10,14 +10,15 @@ from app.engine.patterns.alphabet import alphabet_of
 from app.engine.patterns.automaton import automaton_of
 from app.engine.patterns.backtracking import Backtracker
 from app.engine.patterns.graph import Graph, NoAutomatonError
+from app.engine.patterns.literal import MAX_LITERAL_BYTES, Literal, literal
 from app.engine.patterns.parser import parse
 from app.engine.patterns.scan import Automaton, Segments
 from app.engine.patterns.tree import Node, Repeat, choice, sequence
 from app.engine.unicode import CharSet
 
-__all__ = ["Pattern", "Segments", "class_pattern", "literal_pattern", "regex_pattern"]
+__all__ = ["Pattern", "Segments", "backtracks", "class_pattern", "literal_pattern", "regex_pattern"]
 
-Pattern = Automaton | Backtracker
+Pattern = Automaton | Backtracker | Literal
 
 
 @lru_cache
@@ -27,6 +28,8 @@ def regex_pattern(source: str) -> Pattern:
 
 @lru_cache
 def literal_pattern(text: str) -> Pattern:
+    if 0 < len(text.encode()) <= MAX_LITERAL_BYTES:
+        return literal(text.encode())
     return _compile(sequence(map(CharSet.of, text)), text)
 
 
@@ -34,6 +37,11 @@ def literal_pattern(text: str) -> Pattern:
 def class_pattern(*sets: CharSet, runs: bool) -> Pattern:
     """Matches one character, or the longest run, of any one of the sets."""
     return _compile(choice(Repeat(chars, 1, None) if runs else chars for chars in sets), "")
+
+
+def backtracks(stage: object) -> bool:
+    """Whether a stage runs a pattern under the time limit, and so may take long on little text."""
+    return isinstance(getattr(stage, "pattern", None), Backtracker)
 
 
 def _compile(tree: Node, source: str) -> Pattern:
