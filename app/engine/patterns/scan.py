@@ -6,6 +6,7 @@
     endings    →  the walker: whether a match or a gap ends there
 
 The two automata do not branch on the text, so neither short matches nor small pieces slow them.
+Pieces must be valid UTF-8 and must not overlap, or the tape would outgrow the text.
 """
 
 from typing import NamedTuple
