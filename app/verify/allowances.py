@@ -46,10 +46,10 @@ class Allowances:
             for span, true, word in zip(spans, steady.offsets, steady.word_ids, strict=True)
         )
 
-    def has_no_answer(self, text: str, matching: Matching) -> bool:
-        """Whether the reference's tokens for this text are an accident."""
+    def has_answer(self, text: str, matching: Matching) -> bool:
+        """Whether the reference's tokens for this text are more than an accident."""
         steps = self._ours.trace(text, matching)
-        return any(
+        return not any(
             _loses_track(before, name) or self._picks_at_random(before, name)
             for (_, before), (name, _) in pairwise(steps)
         )

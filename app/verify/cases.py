@@ -51,9 +51,9 @@ class Case(NamedTuple):
     def sequences(self, index: int) -> list[Input]:
         return [side[index] for side in (self.inputs, self.pairs) if side]
 
-    def alone(self, index: int) -> "Case":
-        pairs = self.pairs and [self.pairs[index]]
-        return Case([self.inputs[index]], pairs, self.options)
+    def only(self, indices: list[int]) -> "Case":
+        pairs = self.pairs and [self.pairs[index] for index in indices]
+        return Case([self.inputs[index] for index in indices], pairs, self.options)
 
     def changed(self, **options: Any) -> "Case":
         return self._replace(options=self.options._replace(**options))

@@ -46,25 +46,13 @@ class Comparison:
         self._ours, self._reference = tokenizer, reference
         self._allowances = Allowances(tokenizer, reference)
 
-    def encode(self, case: Case) -> Iterator[Difference]:
+    def encode(self, case: Case) -> list[Difference]:
         """At most one difference for each row."""
-        for found in self._differences(case):
-            texts, matching = texts_in(found.given), case.options.matching
-            if not any(self._allowances.has_no_answer(text, matching) for text in texts):
-                yield found
-
-    def _differences(self, case: Case) -> Iterator[Difference]:
-        ours, theirs = self._attempt(case)
-        if isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
-            yield from self._compare_rows(case, ours, theirs)
-        elif len(case.inputs) > 1:  # one input can fail a whole batch
-            for index in range(len(case.inputs)):
-                yield from self._differences(case.alone(index))
-        elif isinstance(ours, list) and isinstance(theirs, list):
-            yield _difference("rows", case, 0, len(ours), len(theirs))
-        elif not self._may_disagree(case, ours, theirs):
-            outcomes = (str(one) if isinstance(one, Exception) else "ids" for one in (ours, theirs))
-            yield _difference("outcome", case, 0, *outcomes)
+        if not any(self._differences(case)):
+            return []
+        # An input without an answer must go, as it may have set the others' padding.
+        kept = [index for index in range(len(case.inputs)) if self._has_answer(case, index)]
+        return list(self._differences(case.only(kept))) if kept else []
 
     def decode(self, rows: Sequence[list[int]]) -> Iterator[Difference]:
         ids = np.fromiter(chain.from_iterable(rows), np.int32)
@@ -81,6 +69,19 @@ class Comparison:
         for text in texts:
             with suppress(RequestError):
                 yield self._ours.tokenize([text]).ids.tolist()
+
+    def _differences(self, case: Case) -> Iterator[Difference]:
+        ours, theirs = self._attempt(case)
+        if isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
+            yield from self._compare_rows(case, ours, theirs)
+        elif len(case.inputs) > 1:  # one input can fail a whole batch
+            for index in range(len(case.inputs)):
+                yield from self._differences(case.only([index]))
+        elif isinstance(ours, list) and isinstance(theirs, list):
+            yield _difference("rows", case, 0, len(ours), len(theirs))
+        elif not self._may_disagree(case, ours, theirs):
+            outcomes = (str(one) if isinstance(one, Exception) else "ids" for one in (ours, theirs))
+            yield _difference("outcome", case, 0, *outcomes)
 
     def _attempt(self, case: Case) -> tuple[list[Row] | RequestError, list[Row] | RefusalError]:
         ours: list[Row] | RequestError
@@ -122,6 +123,10 @@ class Comparison:
                 spans = _convert(row, in_unit["offsets"], case.sequences(source), unit)
                 if spans != in_unit["offsets"]:
                     yield _difference("offsets", case, source, in_unit["offsets"], spans)
+
+    def _has_answer(self, case: Case, source: int) -> bool:
+        texts = texts_in(case.sequences(source))
+        return all(self._allowances.has_answer(text, case.options.matching) for text in texts)
 
     def _offsets_slide(self, case: Case, source: int) -> bool:
         texts = texts_in(case.sequences(source))

@@ -118,7 +118,7 @@ def normalizer(dice):
         BertNormalizer=bert | {"strip_accents": dice.one(None, True, False)},
         Strip=dice.flags("strip_left", "strip_right", probability=0.7),
         Replace=replace(dice),
-        Prepend={"prepend": dice.one("▁", "▁", " ", "ab")},
+        Prepend={"prepend": dice.one("▁", "▁", " ", "ab", "")},
         Precompiled={"precompiled_charsmap": charsmap(rules)},
     )
 
@@ -134,7 +134,7 @@ def pre_tokenizer(dice):
         Punctuation=behavior,
         Digits=dice.flags("individual_digits"),
         CharDelimiterSplit={"delimiter": dice.one(*" a-中")},
-        FixedLength={"length": dice.randint(1, 6)},
+        FixedLength={"length": dice.one(1, 2, 3, 5, 1000)},
     )
     common = dice.component(ByteLevel=byte_level(dice), Metaspace=metaspace(dice))
     return dice.one(split, other, other, common, common)
@@ -147,8 +147,8 @@ def decoder(dice):
         Fuse={},
         Metaspace=metaspace(dice),
         WordPiece={"prefix": dice.one("##", "##", "▁", ""), "cleanup": dice.chance()},
-        BPEDecoder={"suffix": dice.one("</w>", "</w>", "a")},
-        CTC={"pad_token": dice.one("<s>", "a"), "word_delimiter_token": "|"}
+        BPEDecoder={"suffix": dice.one("</w>", "</w>", "a", "")},
+        CTC={"pad_token": dice.one("<s>", "a", ""), "word_delimiter_token": dice.one("|", "|", "")}
         | dice.flags("cleanup"),
         Strip={"content": dice.one(*" ▁a"), "start": dice.randint(0, 2), "stop": dice.one(0, 0, 1)},
         Replace=replace(dice),
@@ -180,7 +180,14 @@ def post_processor(dice):
         TemplateProcessing=template(dice),
     )
     trimming = {"type": "ByteLevel", **byte_level(dice)}
-    members = dice.one([trimming, framing], [trimming, framing], [framing, trimming], [framing], [])
+    members = dice.one(
+        [trimming, framing],
+        [trimming, framing],
+        [framing, trimming],
+        [framing],
+        [trimming, trimming],
+        [],
+    )
     return dice.one(None, framing, framing, trimming, {"type": "Sequence", "processors": members})
 
 
@@ -204,7 +211,7 @@ def trained_model(dice, stages, corpus):
     student.train_from_iterator(pieces_of(corpus, stages), trainer)
     options = {
         "BPE": dice.flags("fuse_unk", "byte_fallback", "ignore_merges")
-        | {"unk_token": dice.one("<unk>", "<unk>", None)},
+        | {"unk_token": dice.one(*4 * ["<unk>"], None, None, "absent")},
         "Unigram": {"unk_id": dice.one(0, 0, 0, 0, None), "byte_fallback": dice.chance()},
         "WordPiece": {"unk_token": "<unk>", "max_input_chars_per_word": dice.one(4, 100)},
         "WordLevel": {"unk_token": "<unk>"},

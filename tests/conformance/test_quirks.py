@@ -77,3 +77,26 @@ def test_whatever_is_spelt_like_a_special_token_is_skipped():
     document = json.dumps({"model": UNKNOWN, "normalizer": STRIP, "added_tokens": tokens})
     assert tokenizers.Tokenizer.from_str(document).decode([0, 1, 2]) == "<unk>"
     assert load(document).decode([0, 1, 2], np.array([0, 3], np.int32)) == ["<unk>"]
+
+
+def test_an_empty_suffix_is_found_in_an_empty_token():
+    strip = {"type": "Strip", "content": "a", "start": 1, "stop": 0}
+    decoder = {"type": "Sequence", "decoders": [strip, {"type": "BPEDecoder", "suffix": ""}]}
+    document = json.dumps({"model": UNKNOWN | {"vocab": {"a": 0, "bc": 1}}, "decoder": decoder})
+    assert tokenizers.Tokenizer.from_str(document).decode([0, 1, 1]) == "  b c bc"
+    assert load(document).decode([0, 1, 1], np.array([0, 3], np.int32)) == ["  b c bc"]
+
+
+def test_prepending_nothing_leaves_the_first_character_without_a_span():
+    model = {"type": "BPE", "vocab": {"é": 0}, "merges": []}
+    document = json.dumps({"model": model, "normalizer": {"type": "Prepend", "prepend": ""}})
+    assert tokenizers.Tokenizer.from_str(document).encode("éé").offsets == [(0, 0), (1, 2)]
+    assert load(document).tokenize(["éé"], spans=True).spans.tolist() == [[0, 0], [1, 2]]
+
+
+def test_ctc_does_not_take_an_empty_first_token_for_a_repeat():
+    ctc = {"type": "CTC", "pad_token": "_", "word_delimiter_token": "", "cleanup": True}
+    decoder = {"type": "Sequence", "decoders": [{"type": "Fuse"}, ctc]}
+    document = json.dumps({"model": UNKNOWN, "decoder": decoder})
+    assert tokenizers.Tokenizer.from_str(document).decode([]) == " "
+    assert load(document).decode([], np.array([0, 0], np.int32)) == [" "]

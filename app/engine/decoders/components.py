@@ -70,7 +70,7 @@ def _word_piece(decoder: spec.WordPiece) -> list[Stage]:
 @decoder_steps.register
 def _bpe(decoder: spec.BPEDecoder) -> list[Stage]:
     return [
-        EachToken([edits.replace_text(decoder.suffix, " ")], NOT_LASTS),
+        EachToken(_to_space(decoder.suffix), NOT_LASTS),
         EachToken([edits.replace_text(decoder.suffix, "")], LASTS),
     ]
 
@@ -79,7 +79,7 @@ def _bpe(decoder: spec.BPEDecoder) -> list[Stage]:
 def _ctc(decoder: spec.CTC) -> list[Stage]:
     stages: list[Stage] = [edits.replace_text(decoder.pad_token, "")]
     if decoder.cleanup:
-        stages += [*_cleanup(), edits.replace_text(decoder.word_delimiter_token, " ")]
+        stages += [*_cleanup(), *_to_space(decoder.word_delimiter_token)]
     return [drop_repeats, *stages, drop_empty]
 
 
@@ -92,6 +92,13 @@ def _strip(decoder: spec.Strip) -> list[Stage]:
 @decoder_steps.register
 def _replace(decoder: spec.Replace) -> list[Stage]:
     return [EachToken([replace_pattern(decoder.pattern, decoder.content)])]
+
+
+def _to_space(mark: str) -> list[Stage]:
+    """An empty mark is found around every character, and once in an empty token."""
+    if mark:
+        return [edits.replace_text(mark, " ")]
+    return [edits.replace(regex_pattern(r"(?!\A)"), " "), edits.prepend(" ", edits.EVERY_PIECE)]
 
 
 def _cleanup() -> list[Stage]:

@@ -87,7 +87,7 @@ def _drop_repeats(source: Batch, target: Batch) -> int:
         previous = source.text[:0]
         for index in range(source.rows[row - 1], source.rows[row]):
             start, end, token = piece_at(source.pieces, index)
-            if not _are_equal(previous, source.text[start:end]):
+            if index == source.rows[row - 1] or not _are_equal(previous, source.text[start:end]):
                 first, out = out, keep(source, start, end, target, out)
                 set_piece(target.pieces, count, first, out, token)
                 count += 1

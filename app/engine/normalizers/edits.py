@@ -92,22 +92,33 @@ def _has_match(segments: Segments) -> bool:
 def _replace_matches(source: Batch, target: Batch, segments: Segments, content: Bytes) -> int:
     out = 0
     for row in range(len(source.rows) - 1):
-        opening = LEADING  # where this stretch began, before anything was deleted from it
         for index in range(source.rows[row], source.rows[row + 1]):
-            start, end, token = piece_at(source.pieces, index)
+            start, _, token = piece_at(source.pieces, index)
             first, at = out, start
             for cut in segments.cuts[segments.firsts[index] : segments.firsts[index + 1]]:
                 stop = cut >> 1
                 if not cut & 1:
                     out = keep(source, at, stop, target, out)
                 else:
-                    origin = origin_at(source, stop - 1) if stop > start else opening | INSERTED
+                    origin = (
+                        origin_at(source, stop - 1)
+                        if stop > start
+                        else _opening(source, row, index)
+                    )
                     out = insert(content, origin, target, out)
                 at = stop
             set_piece(target.pieces, index, first, out, token)
-            if token >= 0:
-                opening = (origin_at(source, end - 1) & INDEX_MASK) + 1
     return out
+
+
+@inline
+def _opening(source: Batch, row: int, index: int) -> int:
+    """The empty place where a stretch between added tokens began, whatever was deleted since."""
+    if index == source.rows[row]:
+        return LEADING | INSERTED
+    return (
+        origin_at(source, piece_at(source.pieces, index - 1)[1] - 1) & INDEX_MASK
+    ) + 1 | INSERTED
 
 
 @kernel
@@ -121,6 +132,13 @@ def _prepend(source: Batch, target: Batch, edit: Prepend) -> int:
             leading = origin & LEADING != 0 if len(source.origins) else index == source.rows[row]
             if token < 0 and _takes_prefix(edit, source.text, start, end, leading):
                 out = insert(edit.prefix, origin, target, out)
+                if out == first:  # with no prefix, the reference takes the first character for one
+                    following = read_char(source.text, start)[1]
+                    letter = source.text[start : following + SLACK]
+                    start, out = (
+                        following,
+                        insert(letter, _opening(source, row, index), target, out),
+                    )
             out = keep(source, start, end, target, out)
             set_piece(target.pieces, index, first, out, token)
     return out
