@@ -132,11 +132,12 @@ def _compile(entry: Entry, name: str) -> _Format:
 
 
 def _control_tokens(entry: Entry, template: ChatTemplate) -> list[AddedToken]:
-    """The special tokens, and those that the config lists or else that the template spells."""
+    """Those that are special or have a role, and those listed or else spelt by the template."""
     assert entry.tokenizer
     added = [token for token in entry.tokenizer.vocabulary.added if token.content]
     listed = entry.config.chat_control_tokens
     if listed is None:
         spelt = "\0".join(template.literals)
         listed = [t.content for t in added if t.content in spelt and not t.content.isspace()]
-    return [token for token in added if token.special or token.content in listed]
+    named = {*listed, *entry.special_tokens.values()}
+    return [token for token in added if token.special or token.content in named]
