@@ -15,6 +15,7 @@ from app.engine.byte_level import LETTER_OF_BYTE
 from app.engine.kernels.utf8 import MAX_CHAR_BYTES
 from app.engine.normalizers.charsmap import read_charsmap
 from app.engine.tokenizer import Tokenizer
+from app.spec.base import ID_LIMIT
 from app.verify.reference import Reference, RefusalError, failures
 
 _DROPPED = "<dropped by the model>"
@@ -106,9 +107,8 @@ class Allowances:
     def _steady(self) -> object:
         """The normalizer with Precompiled's deletions made by Replace, which records them."""
         normalizer = _deleting_first(self._reference.described("normalizer"))
-        return Reference(
-            json.dumps({"normalizer": normalizer, "model": _NO_MODEL})
-        ).tokenizer.normalizer
+        holder = Reference(json.dumps({"normalizer": normalizer, "model": _NO_MODEL}))
+        return holder.tokenizer.normalizer
 
     @cached_property
     def _telltale(self) -> Reference | None:
@@ -120,13 +120,9 @@ class Allowances:
         if bpe.unk_token is not None and not (affixed and bpe.byte_fallback):
             return None
         document = json.loads(self._reference.tokenizer.to_str())
-        document["model"]["vocab"][_DROPPED] = (
-            len(self._ours.vocabulary.tokens) + len(self._added) + 1
-        )
-        document["model"] |= {
-            "unk_token": _DROPPED,
-            "byte_fallback": bpe.byte_fallback and not affixed,
-        }
+        model = document["model"]
+        model["vocab"][_DROPPED] = ID_LIMIT
+        model |= {"unk_token": _DROPPED, "byte_fallback": bpe.byte_fallback and not affixed}
         return Reference(json.dumps(document))
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The reference, asked in our terms. Nothing else in the package imports it."""
+"""The reference, asked in our terms. This is the one module that imports it."""
 
 import json
 from collections.abc import Iterator

@@ -12,12 +12,6 @@ from scripts import probe_unicode
 from scripts.probe_unicode import EVERY_CHAR
 
 
-def matched_by(pattern, text):
-    return CharSet.of(text) - CharSet.of(
-        normalizers.Replace(Regex(pattern), "").normalize_str(text)
-    )
-
-
 @pytest.mark.parametrize("seed", range(10))
 def test_charsets_behave_as_sets(seed):
     rng = random.Random(seed)
@@ -65,7 +59,8 @@ def test_characters_match_ignoring_case_exactly_when_they_fold_alike():
         alike.setdefault(folds.get(point, chr(point)), []).append(point)
     text = " ".join(map(chr, cased))
     for points in alike.values():
-        assert matched_by(f"(?i){chr(points[0])}", text) == CharSet.of(points)
+        left = normalizers.Replace(Regex(f"(?i){chr(points[0])}"), "").normalize_str(text)
+        assert set(text) - set(left) == set(map(chr, points))
 
 
 def test_combining_classes_sort_marks_as_the_reference_does():
