@@ -43,12 +43,21 @@ def regrouped(rewrite: Rewrite, source: Batch) -> Batch:
 
 
 def _buffer(size: int) -> Bytes:
+    _limit(size)
+    return np.empty(size + SLACK, np.uint8)
+
+
+def _limit(size: int) -> None:
     if size > MAX_TEXT_BYTES:
         raise TooLargeError(
             f"The tokenizer expands this input to {size:,} bytes, over the limit of "
             f"{MAX_TEXT_BYTES:,}. Send it in parts."
         )
-    return np.empty(size + SLACK, np.uint8)
+
+
+def limit_overlap(pieces: IntRows) -> None:
+    """Added tokens that strip spaces can share them, so their texts can outgrow the input."""
+    _limit(_size_of(pieces))
 
 
 @kernel

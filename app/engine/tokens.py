@@ -16,6 +16,7 @@ from app.engine.batch import (
 from app.engine.kernels.compiler import Bools, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import BLOCK_INTS, copy_block, select, unsigned
 from app.engine.models.base import Output
+from app.engine.rewriting import limit_overlap
 
 
 class Literals(NamedTuple):
@@ -92,6 +93,7 @@ def locate(tokens: Tokens, batch: Batch, entries: Ints, known: Output, literal_i
         np.empty((size, 3), np.int32),
     )
     count = _locate(batch, entries, known, literal_id, places)
+    limit_overlap(pieces[:count])
     literals = Literals(positions[:count], Batch(batch.text, pieces[:count], UNTRACKED, UNTRACKED))
     return Tokens(tokens.ids, tokens.rows, spans, words, added, literals if count else None)
 

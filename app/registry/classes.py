@@ -40,6 +40,9 @@ _FAMILIES = [
     Family("XLM-RoBERTa", "xlmroberta xlm-roberta camembert", ROBERTA.roles),
     Family("T5", "t5 mt5", _roles(eos="</s>", unk="<unk>", pad="<pad>")),
     Family("Llama", "llama", _roles(bos="<s>", eos="</s>", unk="<unk>")),
+    Family(
+        "Gemma", "gemma", _roles(bos="<bos>", eos="<eos>", unk="<unk>", pad="<pad>", mask="<mask>")
+    ),
 ]
 
 

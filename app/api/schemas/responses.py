@@ -1,11 +1,15 @@
 """The shapes of the answers. POST routes print theirs from arrays; these document them."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from app.api.schemas.base import Wire
 from app.tasks import truncate
 from app.tasks.chunk import Chunk
 from app.tasks.inspect import Inspection
+
+Span = Annotated[list[int], Field(min_length=2, max_length=2)]
 
 
 class Encoded(Wire):
@@ -14,7 +18,7 @@ class Encoded(Wire):
     tokenizer: str
     ids: list[list[int]]
     tokens: list[list[str]] | None = None
-    offsets: list[list[tuple[int, int]]] | None = None
+    offsets: list[list[Span]] | None = None
     type_ids: list[list[int]] | None = None
     attention_mask: list[list[int]] | None = None
     special_tokens_mask: list[list[int]] | None = None

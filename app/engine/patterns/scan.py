@@ -41,34 +41,25 @@ class Automaton(NamedTuple):
     walker: Ints
 
     def find(self, batch: Batch) -> Segments:
-        text, pieces = batch.text, batch.pieces
-        room = len(text) + len(pieces) + MASK_BYTES
+        pieces = batch.pieces
+        room = len(batch.text) + len(pieces) + MASK_BYTES
         tape, symbols = np.empty(room, np.uint8), np.empty(room, np.uint16)
-        cuts, firsts = np.empty(2 * room, np.int32), np.empty(len(pieces) + 1, np.int32)
-        # Numba takes loose arrays from Python much faster than tuples of them.
-        _scan(*self, text, pieces, tape, symbols, cuts, firsts)
-        return Segments(cuts, firsts)
+        segments = Segments(np.empty(2 * room, np.int32), np.empty(len(pieces) + 1, np.int32))
+        _scan(self, batch, tape, symbols, segments)
+        return segments
 
 
 @kernel
 def _scan(
-    classes: Ints,
-    scout: Ints,
-    walker: Ints,
-    text: Bytes,
-    pieces: IntRows,
-    tape: Bytes,
-    symbols: Shorts,
-    cuts: Ints,
-    firsts: Ints,
+    automaton: Automaton, batch: Batch, tape: Bytes, symbols: Shorts, segments: Segments
 ) -> None:
-    size = _lay_out(text, pieces, tape)
-    _classify(classes, tape, size, symbols)
+    size = _lay_out(batch.text, batch.pieces, tape)
+    _classify(automaton.classes, tape, size, symbols)
     # Each pass overwrites what the one before it has finished reading.
     decisions, endings = tape, symbols.view(np.uint8)
-    transduce(scout, symbols, decisions, size, BACKWARD)
-    transduce(walker, decisions, endings, size, FORWARD)
-    _collect(endings, pieces, cuts, firsts)
+    transduce(automaton.scout, symbols, decisions, size, BACKWARD)
+    transduce(automaton.walker, decisions, endings, size, FORWARD)
+    _collect(endings, batch.pieces, segments.cuts, segments.firsts)
 
 
 @inline
