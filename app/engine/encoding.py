@@ -174,8 +174,10 @@ class _Table:
         spans = self._kept(tokens.spans)
         if self.template.trims:
             spans, margins = spans.copy(), self._kept(self.vocabulary.margins(tokens))
+            sequences = np.zeros_like(self.layout.windows)
+            sequences[self.layout.members[1:]] = 1
             for rule in self.template.trims:
-                offsets.trim(spans, margins, self.layout.windows, rule)
+                offsets.trim(spans, margins, self.layout.windows, sequences, rule)
         if self.options.offset_unit == "char":
             return spans
         owners = self._kept(np.repeat(np.arange(len(texts)), np.diff(text_rows)))

@@ -60,7 +60,8 @@ def _count_margins(tokens: Batch, spaces: Ints, margins: IntRows) -> None:
 
 
 @kernel
-def trim(spans: IntRows, margins: IntRows, windows: Ints, rule: Trim) -> None:
+def trim(spans: IntRows, margins: IntRows, windows: Ints, sequences: Ints, rule: Trim) -> None:
+    """`sequences` says which side of a pair each window is from."""
     for window in range(len(windows) - 1):
         for at in range(windows[window], windows[window + 1]):
             start, end, leading, trailing = (
@@ -69,7 +70,7 @@ def trim(spans: IntRows, margins: IntRows, windows: Ints, rule: Trim) -> None:
                 margins[at, 0],
                 margins[at, 1],
             )
-            spared = rule.spares_first if at == windows[window] else False
+            spared = at == windows[window] and rule.spares_first >> sequences[window] & 1 == 1
             if leading != 1 or not (spared or (rule.spares_space and start == 0)):
                 start = min(start + leading, end)
             if trailing <= end:

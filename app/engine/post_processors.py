@@ -29,7 +29,7 @@ class Trim(NamedTuple):
     """One trimming of a sequence's offsets."""
 
     spares_space: bool  # a single leading space at offset 0
-    spares_first: bool  # the same on the first token, wherever it starts
+    spares_first: int  # bit i: the same on sequence i's first token, wherever it starts
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,6 @@ class Group:
         if self.overflows:
             return self
         return replace(self, ranges=self.ranges | {sequence_id: range(len(self.parts))})
-
-    def trimmed(self, spares_space: bool) -> "Group":
-        trim = Trim(spares_space, spares_space and self.parts[0].sequence != NONE)
-        return replace(self, trims=(*self.trims, trim))
 
     def framed(self, before: list[Part], after: Part, sequence_id: int) -> "Group":
         inside = range(len(before), len(before) + len(self.parts))
@@ -141,4 +137,7 @@ def _trimmed(
 ) -> list[Group]:
     if not processor.trim_offsets:
         return groups
-    return [group.trimmed(processor.add_prefix_space) if group.parts else group for group in groups]
+    spares = processor.add_prefix_space
+    unframed = {part.sequence for group in groups for part in group.parts[:1]} - {NONE}
+    trim = Trim(spares, sum(spares << sequence for sequence in unframed))
+    return [replace(group, trims=(*group.trims, trim)) for group in groups]

@@ -19,6 +19,7 @@ from app.spec.base import ID_LIMIT
 from app.verify.reference import Reference, RefusalError, failures
 
 _DROPPED = "<dropped by the model>"
+_DELETED = "\U000e0002"  # a stand-in that, like a control character, is a grapheme of its own
 _NO_MODEL = {"type": "BPE", "vocab": {}, "merges": []}
 
 
@@ -31,7 +32,7 @@ class Allowances:
         tokens = self._ours.tokenize([text], matching=matching, spans=True)
         spans = [tuple(span) for span in tokens.spans.tolist()]
         theirs = self._reference.tokenize(text, matching)
-        if spans == theirs.offsets:
+        if spans == theirs.offsets or tokens.ids.tolist() != theirs.ids:
             return False
         try:
             steady = self._reference.tokenize(text, matching, normalizer=self._steady)
@@ -106,7 +107,7 @@ class Allowances:
     @cached_property
     def _steady(self) -> object:
         """The normalizer with Precompiled's deletions made by Replace, which records them."""
-        normalizer = _deleting_first(self._reference.described("normalizer"))
+        normalizer = _recording_deletions(self._reference.described("normalizer"))
         holder = Reference(json.dumps({"normalizer": normalizer, "model": _NO_MODEL}))
         return holder.tokenizer.normalizer
 
@@ -151,15 +152,17 @@ def _types(decoder: Any) -> list[str]:
     return [name for member in decoder["decoders"] for name in _types(member)]
 
 
-def _deleting_first(normalizer: Any) -> Any:
+def _recording_deletions(normalizer: Any) -> Any:
     match normalizer:
         case {"normalizers": members}:
-            return {"type": "Sequence", "normalizers": list(map(_deleting_first, members))}
+            return {"type": "Sequence", "normalizers": list(map(_recording_deletions, members))}
         case {"precompiled_charsmap": charsmap}:
-            deletions = [
-                {"type": "Replace", "pattern": {"String": key}, "content": ""}
-                for key, text in read_charsmap(charsmap, MAX_CHAR_BYTES).items()
-                if not text
-            ]
-            return {"type": "Sequence", "normalizers": [*deletions, normalizer]}
+            rules = read_charsmap(charsmap, MAX_CHAR_BYTES)
+            marking = [_replacing(key, _DELETED) for key, text in rules.items() if not text]
+            members = [*marking, normalizer, _replacing(_DELETED, "")]
+            return {"type": "Sequence", "normalizers": members}
     return normalizer
+
+
+def _replacing(old: str, new: str) -> Any:
+    return {"type": "Replace", "pattern": {"String": old}, "content": new}

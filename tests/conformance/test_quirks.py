@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tokenizers
 
+from app.engine.encoding import EncodeOptions
 from app.engine.tokenizer import Tokenizer
 from app.spec.tokenizer import parse_tokenizer
 from app.verify.reference import Reference, RefusalError
@@ -100,3 +101,18 @@ def test_ctc_does_not_take_an_empty_first_token_for_a_repeat():
     document = json.dumps({"model": UNKNOWN, "decoder": decoder})
     assert tokenizers.Tokenizer.from_str(document).decode([]) == " "
     assert load(document).decode([], np.array([0, 0], np.int32)) == [" "]
+
+
+def test_trimming_spares_a_first_token_that_nothing_precedes():
+    """BertProcessing puts a token before the first sequence, but none before the second."""
+    bert = {"type": "BertProcessing", "cls": ["<s>", 1], "sep": ["</s>", 2]}
+    trimming = {"type": "ByteLevel", "add_prefix_space": True, "trim_offsets": True}
+    pipeline = {
+        "model": UNKNOWN | {"vocab": {"Ġa": 0}},
+        "normalizer": STRIP,
+        "post_processor": {"type": "Sequence", "processors": [bert, trimming]},
+    }
+    document, spans = json.dumps(pipeline), [(0, 0), (2, 3), (0, 0), (1, 3), (0, 0)]
+    assert tokenizers.Tokenizer.from_str(document).encode(" Ġa", " Ġa").offsets == spans
+    encoding = load(document).encode([" Ġa"], [" Ġa"], EncodeOptions(include=["offsets"]))
+    assert encoding.lists("offsets") == [list(map(list, spans))]
