@@ -42,6 +42,9 @@ def print_encoding(tokenizer: str, encoding: Encoding) -> Printed:
 
 
 def _print_rows(values: NDArray[Any], bounds: list[int]) -> Iterator[bytes]:
+    if bounds[-1] <= _SLAB_VALUES and len(bounds) <= _SLAB_ROWS:
+        yield _print_slab(values, bounds)[1:-1]
+        return
     row = 0
     while row < len(bounds) - 1:
         if row:

@@ -15,6 +15,7 @@ from app.api.operations import Call, Operation
 from app.api.replies import Reply
 from app.api.service import Service
 from app.api.telemetry import Arrival, arrival
+from app.api.watchdog import Watchdog
 
 _PATIENCE_SECONDS = 0.1
 _REPLY = b"%b%bcontent-type: application/json\r\ncontent-length: %d\r\nx-request-id: %b\r\n\r\n%b"
@@ -27,19 +28,29 @@ class ShortcutProtocol(HttpToolsProtocol):
         self._target: tuple[Operation, Call] | None = None  # while on the shortcut
         self._chunks: list[bytes] = []
         self._arrival: Arrival = "", 0.0
+        self._is_amid_headers = False
+        self._watchdog = Watchdog(self.loop, self._on_silence)
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._wait(self.timeout_keep_alive, self.timeout_keep_alive_handler)
+        self._watchdog.expect(self.timeout_keep_alive)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._watchdog.stop()
+        super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
+        self._is_amid_headers = self._is_idle()  # until a callback says otherwise
         super().data_received(data)
         if self._target:
-            self._wait(_PATIENCE_SECONDS, self._hand_over)
-        elif self.timeout_keep_alive_task is None and self._is_idle():  # amid the headers
-            self._wait(self._service.settings.upload_timeout, self.timeout_keep_alive_handler)
+            self._watchdog.expect(_PATIENCE_SECONDS)
+        elif self._is_amid_headers:
+            self._watchdog.expect(self._service.settings.upload_timeout)
+        else:
+            self._watchdog.expect(self.timeout_keep_alive)
 
     def on_headers_complete(self) -> None:
+        self._is_amid_headers = False
         headers, service = dict(self.headers), self._service
         size = headers.get(b"content-length")
         if (
@@ -62,6 +73,7 @@ class ShortcutProtocol(HttpToolsProtocol):
             super().on_body(body)
 
     def on_message_complete(self) -> None:
+        self._is_amid_headers = False
         if self._target:
             operation, call = self._target
             body = b"".join(self._chunks)
@@ -70,7 +82,6 @@ class ShortcutProtocol(HttpToolsProtocol):
                 outcome, traffic = (reply.status, reply.code), (len(body), self._write(reply))
                 self._service.telemetry.note(self._arrival, operation.path, call, outcome, traffic)
                 self._target, self._chunks = None, []
-                self.on_response_complete()
                 return
             self._hand_over()
         super().on_message_complete()
@@ -101,13 +112,16 @@ class ShortcutProtocol(HttpToolsProtocol):
         return len(body)
 
     def _hand_over(self) -> None:
-        if self._target and not self.transport.is_closing():
-            self._unset_keepalive_if_required()
+        if self._target:
             body, self._target, self._chunks = b"".join(self._chunks), None, []
             super().on_headers_complete()
             super().on_body(body)
 
-    def _wait(self, seconds: float, then: Any) -> None:
-        """In uvicorn's slot for its idle timer, which it clears when data arrives."""
-        self._unset_keepalive_if_required()
-        self.timeout_keep_alive_task = self.loop.call_later(seconds, then)
+    def _on_silence(self) -> None:
+        self._watchdog.expect(self.timeout_keep_alive)
+        if self.transport.is_closing():  # since the last silence, so nobody reads what is left
+            self.transport.abort()
+        elif self._target:
+            self._hand_over()
+        elif self._is_idle():
+            self.transport.close()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.batch import PLAIN, Batch, piece_at, set_piece
+from app.engine.batch import PLAIN, SLACK, Batch, piece_at, set_piece
 from app.engine.kernels.char_table import char_value
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import unsigned
@@ -40,6 +40,8 @@ class AddedTokens(NamedTuple):
 
     def extract(self, batch: Batch, split_special: bool) -> Batch:
         """Give each token found a piece of its own."""
+        if not _has_candidate(self.first_bytes, batch.text):
+            return batch
         rows = np.empty_like(batch.rows)
         room = len(batch.pieces) + len(batch.text) // _BYTES_PER_EXPECTED_PIECE
         while True:
@@ -64,6 +66,11 @@ def added_tokens(by_spelling: Mapping[str, AddedToken]) -> AddedTokens:
     first_bytes[[spelling.encode()[0] for spelling in entries if spelling]] = 1
     word_chars, spaces = membership(chars("word")), membership(chars("white_space"))
     return AddedTokens(trie_of(entries), first_bytes, word_chars, spaces)
+
+
+@kernel
+def _has_candidate(first_bytes: Bytes, text: Bytes) -> bool:
+    return _next_candidate(first_bytes, text, 0, len(text) - SLACK) < len(text) - SLACK
 
 
 @kernel

@@ -1,13 +1,13 @@
 """Cutting pieces at a pattern's matches."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from app.engine.batch import Batch, piece_at, set_piece
-from app.engine.kernels.compiler import inline, kernel
+from app.engine.kernels.compiler import IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import unsigned
 from app.engine.patterns import Pattern, Segments
 
@@ -21,18 +21,20 @@ _ENDS_BETWEEN: dict[str, Callable[[bool, bool], bool]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Split:
-    pattern: Pattern
+class _Rule(NamedTuple):
     endings: int  # bit (2 * left matched + right matched): a piece ends between them
     kept: int  # bit (matched): such a segment stays
 
+
+class Split(NamedTuple):
+    pattern: Pattern
+    rule: _Rule
+
     def __call__(self, batch: Batch) -> Batch:
         segments = self.pattern.find(batch)
-        pieces = np.empty((segments.firsts[-1] + 1, 3), np.int32)
-        rows = np.empty_like(batch.rows)
-        target = Batch(batch.text, pieces, rows, batch.origins)
-        count = _split(batch, target, segments, self.endings, self.kept)
+        pieces = np.empty((segments.firsts.item(-1) + 1, 3), np.int32)
+        rows = batch.rows.copy()
+        count = _split(batch, pieces, rows, segments, self.rule)
         return Batch(batch.text, pieces[:count], rows, batch.origins)
 
 
@@ -41,28 +43,26 @@ def split(pattern: Pattern, behavior: str, *, invert: bool = False) -> Split:
         _ENDS_BETWEEN[behavior](left != invert, right != invert) << 2 * left + right
         for left, right in product((False, True), repeat=2)
     )
-    return Split(pattern, endings, 1 << invert if behavior == "Removed" else 0b11)
+    return Split(pattern, _Rule(endings, 1 << invert if behavior == "Removed" else 0b11))
 
 
 @kernel
-def _split(source: Batch, target: Batch, segments: Segments, endings: int, kept: int) -> int:
-    count = target.rows[0] = 0
-    for row in range(1, len(source.rows)):
+def _split(source: Batch, pieces: IntRows, rows: Ints, segments: Segments, rule: _Rule) -> int:
+    cuts, firsts = segments
+    count = 0
+    for row in range(1, len(rows)):
         for index in range(source.rows[row - 1], source.rows[row]):
             start, end, token = piece_at(source.pieces, index)
-            last = segments.firsts[index + 1] - 1
-            for segment in range(segments.firsts[index], last):
-                cut, following = (
-                    segments.cuts[unsigned(segment)],
-                    segments.cuts[unsigned(segment + 1)],
-                )
-                ends = endings >> (2 * (cut & 1) + (following & 1)) & 1
-                set_piece(target.pieces, count, start, cut >> 1, token)
-                count += ends & _is_kept(cut, start, kept)
+            last = firsts[unsigned(index + 1)] - 1
+            for segment in range(firsts[unsigned(index)], last):
+                cut, following = cuts[unsigned(segment)], cuts[unsigned(segment + 1)]
+                ends = rule.endings >> (2 * (cut & 1) + (following & 1)) & 1
+                set_piece(pieces, count, start, cut >> 1, token)
+                count += ends & _is_kept(cut, start, rule.kept)
                 start = cut >> 1 if ends else start
-            set_piece(target.pieces, count, start, end, token)
-            count += 1 if token >= 0 else _is_kept(segments.cuts[last], start, kept)
-        target.rows[row] = count
+            set_piece(pieces, count, start, end, token)
+            count += 1 if token >= 0 else _is_kept(cuts[unsigned(last)], start, rule.kept)
+        rows[row] = count
     return count
 
 

@@ -1,11 +1,12 @@
 """Reading and writing code points in a buffer that is known to be valid UTF-8."""
 
 from app.engine.kernels.compiler import Bytes, inline
-from app.engine.kernels.machine import load_word, unsigned
+from app.engine.kernels.machine import MASK_BYTES, bytes_above, load_word, unsigned
 
 ASCII_END = 0x80
 MAX_CHAR_BYTES = 4
 _PAYLOAD = 0x3F  # the six bits that a continuation byte carries
+UNUSED_LEAD = 0xC0  # only the first byte of a character is greater
 _HIGH_BITS = ~0x7F7F7F7F7F7F7F7F
 
 
@@ -17,6 +18,19 @@ def is_continuation(byte: int) -> bool:
 @inline
 def is_ascii_word(text: Bytes, at: int) -> bool:
     return not load_word(text, at) & _HIGH_BITS
+
+
+@inline
+def wide_chars(text: Bytes, at: int, end: int) -> int:
+    """A bit for each of the next bytes, short of `end`, that starts a character beyond ASCII."""
+    return marked_above(UNUSED_LEAD, text, at, end)
+
+
+@inline
+def marked_above(limit: int, text: Bytes, at: int, end: int) -> int:
+    wanted = (1 << end - at) - 1 if end - at < MASK_BYTES else -1
+    marked: int = bytes_above(text, at, limit) & wanted
+    return marked
 
 
 @inline

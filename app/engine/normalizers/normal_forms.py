@@ -17,14 +17,14 @@ from app.engine import unicode
 from app.engine.batch import SLACK, Batch, piece_at, set_piece
 from app.engine.kernels.char_table import char_value, sparse_char_table
 from app.engine.kernels.compiler import Bytes, Ints, inline, kernel
-from app.engine.kernels.machine import WORD_BYTES
+from app.engine.kernels.machine import MASK_BYTES, trailing_zeros
 from app.engine.kernels.pair_table import ABSENT, PairTable, pair_table, pair_value
 from app.engine.kernels.trie import code_points
 from app.engine.kernels.utf8 import (
     char_size,
-    is_ascii_word,
     read_char,
     read_char_before,
+    wide_chars,
     write_char,
 )
 from app.engine.rewriting import fits, keep, origin_at, rewritten, set_origins
@@ -49,6 +49,8 @@ class NormalForm(NamedTuple):
     composes: bool
 
     def __call__(self, batch: Batch) -> Batch:
+        if _is_settled(self, batch.text):
+            return batch
         # Only a cluster's first character decomposes into more cells than it has bytes.
         cells = np.empty(2 * (len(batch.text) + SLACK), np.int32)
         return rewritten(_normalize_pieces, batch, self, cells)
@@ -78,6 +80,11 @@ def normal_form(name: str) -> NormalForm:
 
 
 @kernel
+def _is_settled(form: NormalForm, text: Bytes) -> bool:
+    return _next_cluster(form, text, 0, len(text) - SLACK) == len(text) - SLACK
+
+
+@kernel
 def _normalize_pieces(source: Batch, target: Batch, form: NormalForm, cells: Ints) -> int:
     out = 0
     for index in range(len(source.pieces)):
@@ -98,18 +105,16 @@ def _normalize_pieces(source: Batch, target: Batch, form: NormalForm, cells: Int
 @inline
 def _next_cluster(form: NormalForm, text: Bytes, start: int, end: int) -> int:
     """Where the next cluster that may need work starts."""
-    at = start
-    while at < end:
-        if is_ascii_word(text, at):
-            at += WORD_BYTES
-            continue
-        char, following = read_char(text, at)
-        traits = char_value(form.traits, char)
-        if traits & _ATTACHES and at > start:
-            return read_char_before(text, at)[1]
-        if traits & (_CHANGES | _ATTACHES):
-            return at
-        at = following
+    for block in range(start, end, MASK_BYTES):
+        leads = wide_chars(text, block, end)
+        while leads:
+            at = block + trailing_zeros(leads)
+            traits = char_value(form.traits, read_char(text, at)[0])
+            if traits & _ATTACHES and at > start:
+                return read_char_before(text, at)[1]
+            if traits & (_CHANGES | _ATTACHES):
+                return int(at)
+            leads &= leads - 1
     return end
 
 

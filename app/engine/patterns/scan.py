@@ -16,12 +16,12 @@ import numpy as np
 from app.engine.batch import Batch, piece_at
 from app.engine.kernels.char_table import char_value
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, Shorts, inline, kernel
-from app.engine.kernels.machine import MASK_BYTES, bytes_above, trailing_zeros, unsigned
-from app.engine.kernels.utf8 import read_char
+from app.engine.kernels.machine import MASK_BYTES, trailing_zeros, unsigned
+from app.engine.kernels.utf8 import UNUSED_LEAD, marked_above, read_char, wide_chars
 from app.engine.patterns.transducer import BACKWARD, FORWARD, transduce
 from app.engine.rewriting import copy_bytes
 
-SEPARATOR = 0xC0  # UTF-8 never uses it, and only the first byte of a character is greater
+SEPARATOR = UNUSED_LEAD
 FIRST_CLASS = 0x100  # symbols below it are bytes
 
 # What the walker writes. With both, a gap ends and an empty match follows it.
@@ -79,7 +79,7 @@ def _classify(classes: Ints, tape: Bytes, size: int, symbols: Shorts) -> None:
     for at in range(size):
         symbols[at] = tape[at]
     for at in range(0, size, MASK_BYTES):
-        leads = _above(SEPARATOR, tape, at, size)
+        leads = wide_chars(tape, at, size)
         while leads:
             char, end = read_char(tape, at + trailing_zeros(leads))
             symbols[unsigned(end - 1)] = char_value(classes, char)
@@ -104,7 +104,7 @@ def _collect(endings: Bytes, pieces: IntRows, cuts: Ints, firsts: Ints) -> None:
 def _append_cuts(endings: Bytes, start: int, end: int, shift: int, cuts: Ints, count: int) -> int:
     """`shift` leads from a place on the tape to the same place in the text."""
     while start < end:
-        marked = _above(0, endings, start, end)
+        marked = marked_above(0, endings, start, end)
         while marked:
             at = start + trailing_zeros(marked)
             ending = endings[unsigned(at)]
@@ -120,11 +120,3 @@ def _append_cuts(endings: Bytes, start: int, end: int, shift: int, cuts: Ints, c
 def _append(cuts: Ints, count: int, end: int, is_match: bool) -> int:
     cuts[unsigned(count)] = end << 1 | is_match
     return count + 1
-
-
-@inline
-def _above(limit: int, tape: Bytes, at: int, end: int) -> int:
-    """A bit for each of the next bytes, short of `end`, that is greater than `limit`."""
-    wanted = (1 << end - at) - 1 if end - at < MASK_BYTES else -1
-    marked: int = bytes_above(tape, at, limit) & wanted
-    return marked
