@@ -76,11 +76,11 @@ class Registry:
         entry = entries.get(name)
         if entry is None:
             close = get_close_matches(name[:_LONGEST_NAME], entries)
-            hint = f"did you mean {' or '.join(close)}?" if close else _choices(entries)
-            message = f"there is no tokenizer {reprlib.repr(name)}; {hint}"
+            hint = f"Did you mean {' or '.join(close)}?" if close else _choices(entries)
+            message = f"There is no tokenizer {reprlib.repr(name)}. {hint}"
             raise UnknownTokenizerError(message, param="tokenizer")
         if entry.status == "failed":
-            message = f"the tokenizer '{name}' failed to load: {entry.error}"
+            message = f"The tokenizer {name!r} failed to load: {entry.error}."
             raise RequestError(message, code="tokenizer_failed", param="tokenizer")
         return entry
 
@@ -113,12 +113,12 @@ def _stamps_of(sources: dict[str, Source]) -> dict[str, Stamp]:
 
 def _only_name(entries: dict[str, Entry]) -> str:
     if len(entries) != 1:
-        message = f"`tokenizer` is needed, as the server has no --default; {_choices(entries)}"
+        message = f"The request names no tokenizer, and there is no default. {_choices(entries)}"
         raise RequestError(message, code="tokenizer_required", param="tokenizer")
     return next(iter(entries))
 
 
 def _choices(entries: dict[str, Entry]) -> str:
     if 0 < len(entries) <= _LISTED_NAMES:
-        return f"choose from {', '.join(entries)}"
-    return "GET /tokenizers lists the names"
+        return f"Choose from {', '.join(entries)}."
+    return "GET /tokenizers lists the names."

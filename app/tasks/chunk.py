@@ -46,7 +46,8 @@ def chunk(
     budget = budget_of(tokenizer, max_tokens, add_special_tokens)
     if overlap >= budget:
         raise RequestError(
-            f"overlap must be less than the {budget} tokens that max_tokens leaves for text",
+            f"The overlap must be less than the {budget} tokens that max_tokens leaves for text. "
+            "Lower it, or raise max_tokens.",
             param="overlap",
         )
     tokens = tokenizer.tokenize(texts, spans=True)
@@ -96,8 +97,8 @@ class _Rules:
 
     def _too_large(self) -> AnswerTooLargeError:
         return AnswerTooLargeError(
-            f"the chunks would take more than {self._max_output:,} characters; "
-            "lower overlap, raise max_tokens or send less text"
+            f"The chunks would take more than {self._max_output:,} characters. "
+            "Lower overlap, raise max_tokens or send less text."
         )
 
 

@@ -74,8 +74,8 @@ def budget_of(tokenizer: Tokenizer, max_tokens: int, add_special_tokens: bool) -
     specials = tokenizer.special_count() if add_special_tokens else 0
     if max_tokens <= specials:
         raise RequestError(
-            f"max_tokens must be at least {specials + 1}, since this request adds {specials} "
-            "special tokens to each text",
+            f"Special tokens take {specials} of each text's tokens, which leaves no room. "
+            f"Raise max_tokens to at least {specials + 1}.",
             code="budget_too_small",
             param="max_tokens",
         )
@@ -84,8 +84,8 @@ def budget_of(tokenizer: Tokenizer, max_tokens: int, add_special_tokens: bool) -
 
 def too_small_for(character: str, count: int, budget: int) -> RequestError:
     return RequestError(
-        f"the character {character!r} alone takes {count} tokens, and max_tokens leaves room for "
-        f"{budget}; raise it by at least {count - budget}",
+        f"The character {character!r} alone takes {count} tokens, and max_tokens leaves room for "
+        f"{budget}. Raise it by at least {count - budget}.",
         code="budget_too_small",
         param="max_tokens",
     )

@@ -78,7 +78,7 @@ def inspect(
     prompt = "".join(stretch.text for stretch in stretches)
     if len(prompt) > MAX_CHARACTERS:
         raise TooLargeError(
-            f"/inspect takes up to {MAX_CHARACTERS:,} characters, and this is {len(prompt):,}. "
+            f"The text has {len(prompt):,} characters, over the limit of {MAX_CHARACTERS:,}. "
             "Send a part of it, or ask /encode for tokens and offsets."
         )
     if is_text:

@@ -35,7 +35,7 @@ def test_even_an_unforeseen_error_fails_one_tokenizer_alone(folder, monkeypatch)
 def test_the_name_can_be_left_out_with_a_default_or_one_tokenizer(folder):
     assert loaded(folder, default="sums").get(None).name == "sums"
     assert loaded(folder / "molecules.json").get(None).name == "molecules"
-    with pytest.raises(RequestError, match="choose from molecules, sums"):
+    with pytest.raises(RequestError, match="Choose from molecules, sums"):
         loaded(folder).get(None)
     with pytest.raises(ConfigError, match="the default, 'sum', is not one of: molecules, sums"):
         loaded(folder, default="sum")
@@ -43,7 +43,7 @@ def test_the_name_can_be_left_out_with_a_default_or_one_tokenizer(folder):
 
 def test_an_unknown_name_gets_suggestions_and_a_short_message(folder):
     registry = loaded(folder)
-    with pytest.raises(UnknownTokenizerError, match=r"did you mean molecules\?"):
+    with pytest.raises(UnknownTokenizerError, match=r"Did you mean molecules\?"):
         registry.get("Molecule")
     with pytest.raises(UnknownTokenizerError) as raised:
         registry.get("x" * 1_000_000)

@@ -131,7 +131,7 @@ def test_parts_are_left_to_a_template_that_reads_them():
     "content", [[{"type": "image_url", "image_url": {}}], ["a"], [{"type": "text"}], {"a": 1}, 7]
 )
 def test_other_content_is_refused(content):
-    with pytest.raises(RequestError, match=r"messages\[0\].content must be"):
+    with pytest.raises(RequestError, match=r"messages\[0\] is not text"):
         render(PLAIN, content)
 
 
@@ -152,14 +152,14 @@ def test_template_args_cannot_replace_the_conversation(name):
 
 def test_a_template_speaks_through_its_exception():
     entry = chatty("{{ raise_exception('No ' + messages[0].content) }}")
-    with pytest.raises(RequestError, match=r"No <\|turn\|>$"):
+    with pytest.raises(RequestError, match=r"No <\|turn\|>\.$"):
         turns(entry, Conversation([said("user", TURN)]))
     with pytest.raises(RequestError, match="not valid Jinja"):
         render("{% if %}")
 
 
 def test_continuing_excludes_a_generation_prompt():
-    with pytest.raises(RequestError, match="set add_generation_prompt to false"):
+    with pytest.raises(RequestError, match="Set add_generation_prompt to false"):
         render(PLAIN, continue_final_message=True)
 
 

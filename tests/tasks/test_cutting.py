@@ -103,7 +103,7 @@ def test_offsets_come_in_other_units(unit, codec, width):
 
 def test_output_over_the_limit_is_refused():
     text = prose(random.Random(4), 50)
-    with pytest.raises(TooLargeError, match="lower overlap"):
+    with pytest.raises(TooLargeError, match="Lower overlap"):
         chunk(ours("byte_bpe"), [text], max_tokens=202, overlap=199, max_output=100_000)
     with pytest.raises(TooLargeError):
         chunk(ours("byte_bpe"), [text], max_tokens=202, max_output=len(text))

@@ -40,9 +40,12 @@ class VllmTokenizeRequest(Request):
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
         if (self.prompt is None) == (self.messages is None):
-            raise ValueError("give exactly one of prompt, messages")
+            raise RequestError("Give exactly one of prompt and messages.")
         if self.chat_template or (self.chat_template_kwargs or {}).get("chat_template"):
-            raise ValueError("a request cannot bring a chat_template; put it beside the tokenizer")
+            raise RequestError(
+                "A request cannot bring a chat template. Put it in the tokenizer's folder.",
+                param="chat_template",
+            )
         return self
 
     def conversation(self) -> Conversation:
@@ -117,7 +120,7 @@ def detokenize(call: Call, request: VllmDetokenizeRequest) -> object:
     entry, tokenizer = call.open(request.model or None)
     ids, rows = request.tokens
     if len(rows) > 2:
-        raise RequestError("tokens must be one flat list of ids.", param="tokens")
+        raise RequestError("This route takes no batch. Send one flat list of ids.", param="tokens")
     clean_up = bool(entry.config.clean_up_tokenization_spaces)
     texts = tokenizer.decode(ids, rows, skip_special_tokens=False, clean_up_spaces=clean_up)
     call.tokens = len(ids)

@@ -56,8 +56,8 @@ def marks_for(data: Any) -> Marks:
     free = [chr(point) for point in _SURROGATES if point not in taken]
     if len(free) < len(Marks._fields):
         raise RequestError(
-            "these messages spell a control token and the escape of every surrogate, so they "
-            "cannot be sanitized; remove one or the other",
+            "The messages spell a control token and the escape of every surrogate, so they "
+            "cannot be sanitized. Remove one or the other.",
             param="messages",
         )
     return Marks(*free[: len(Marks._fields)])
@@ -79,12 +79,12 @@ class ControlTokens:
         try:
             text = orjson.dumps(data).decode()
         except orjson.JSONEncodeError as error:
-            raise RequestError(f"the chat cannot be read: {error}", param="messages") from error
+            raise RequestError(f"The chat cannot be read: {error}.", param="messages") from None
         found = len(list(islice(self._in_json.finditer(text), MAX_QUOTED + 1)))
         if found > MAX_QUOTED:
             raise TooLargeError(
-                f"the chat spells more than {MAX_QUOTED:,} control tokens; remove them, or set "
-                "split_special_tokens to false"
+                f"The chat spells more than {MAX_QUOTED:,} control tokens. Remove them, or set "
+                "split_special_tokens to false."
             )
         return found > 0
 

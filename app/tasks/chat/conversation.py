@@ -26,7 +26,7 @@ class Conversation:
 def tidy_messages(messages: list[Message]) -> list[Message]:
     """Checked copies, without null fields and with reasoning under the names templates read."""
     if not messages:
-        raise RequestError("a conversation needs at least one message", param="messages")
+        raise RequestError("The chat is empty. Send at least one message.", param="messages")
     return [_tidy(message, index) for index, message in enumerate(messages)]
 
 
@@ -43,7 +43,9 @@ def with_parts_joined(message: Message, separator: str) -> Message:
 def _tidy(given: Message, index: int) -> Message:
     message = {key: value for key, value in given.items() if value is not None}
     if not isinstance(message.get("role"), str):
-        raise RequestError(f'messages[{index}] needs a "role", such as "user"', param="messages")
+        raise RequestError(
+            f'There is no role in messages[{index}]. Give it one, such as "user".', param="messages"
+        )
     if not isinstance(message.get("content", ""), str):
         message["content"] = _structured_content(message, index)
     for name in REASONING_FIELDS:
@@ -59,8 +61,8 @@ def _structured_content(message: Message, index: int) -> Any:
     if isinstance(content, list) and all(map(_is_text_part, content)):
         return content or ""
     raise RequestError(
-        f"messages[{index}].content must be a string or a list of text parts, "
-        '{"type": "text", "text": "..."}; a tokenizer alone cannot count images, audio or files',
+        f"The content of messages[{index}] is not text, which is all that a tokenizer can count. "
+        'Send a string, or a list of parts such as {"type": "text", "text": "..."}.',
         code="unsupported_content",
         param="messages",
     )

@@ -69,7 +69,7 @@ def _inputs(
     arguments = conversation.template_args or {}
     if reserved := arguments.keys() & (_RESERVED | SANDBOX.globals.keys()):
         raise RequestError(
-            f"template_args cannot set {min(reserved)!r}, which is not the template's own option",
+            f"The name {min(reserved)!r} is reserved. Remove it from the template's arguments.",
             param="template_args",
         )
     variables = {
@@ -98,8 +98,8 @@ def _render(
         return template.render(messages, variables)
     if conversation.add_generation_prompt:
         raise RequestError(
-            "continue_final_message carries on the last message and add_generation_prompt starts "
-            "a new one; set add_generation_prompt to false",
+            "A prompt cannot both continue the last message and start a new one. "
+            "Set add_generation_prompt to false.",
             param="continue_final_message",
         )
     return template.render_unfinished(messages, variables, "content" if field is True else field)
@@ -117,9 +117,10 @@ def _format_for(entry: Entry, conversation: Conversation) -> _Format:
 def _compile(entry: Entry, name: str) -> _Format:
     assert entry.tokenizer
     if name not in entry.chat_templates:
+        missing = "default chat template" if entry.chat_templates else "chat template"
         raise RequestError(
-            f"the tokenizer {entry.name!r} has no {'default ' * bool(entry.chat_templates)}chat "
-            "template; send text instead, or add a chat_template.jinja to its folder",
+            f"The tokenizer {entry.name!r} has no {missing}. "
+            "Send text instead, or add a chat_template.jinja to its folder.",
             code="no_chat_template",
             param="messages",
         )

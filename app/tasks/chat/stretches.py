@@ -39,8 +39,8 @@ def tokenize_stretches(
     for stretch in quoted:
         if controls.intersection(pool.ids(places[stretch])):
             raise RequestError(
-                f"the messages spell {stretch.text!r}, which this tokenizer turns into the control "
-                "token even as plain text; remove it, or set split_special_tokens to false",
+                f"The messages spell {stretch.text!r}, which this tokenizer turns into the control "
+                "token even as plain text. Remove it, or set split_special_tokens to false.",
                 code="cannot_sanitize",
                 param="messages",
             )

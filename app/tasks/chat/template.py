@@ -51,8 +51,8 @@ class ChatTemplate:
         before, tag, after = prompt.rpartition(_END_TAG.strip())
         if not tag or text.strip() not in prompt:
             raise RequestError(
-                f"the chat template does not print the last message's {field} as it is, "
-                "so it cannot be continued",
+                f"The chat template does not print the last message's {field} as it is, "
+                "so it cannot be continued.",
                 param="continue_final_message",
             )
         was_trimmed = not after.startswith(" ")
@@ -86,7 +86,7 @@ def _tag_end(message: Message, field: str) -> tuple[str, Message]:
         return last["text"], message | {field: [*earlier, last | {"text": last["text"] + _END_TAG}]}
     if not isinstance(value, str):
         raise RequestError(
-            f"the last message has no {field} to continue", param="continue_final_message"
+            f"The last message has no {field} to continue.", param="continue_final_message"
         )
     names = REASONING_FIELDS if field in REASONING_FIELDS else [field]
     return value, message | {name: value + _END_TAG for name in names if message.get(name) == value}
@@ -109,5 +109,5 @@ def _replaced(tree: nodes.Node) -> set[str]:
 
 
 def _failure(reason: str, code: str = "template_error") -> RequestError:
-    message = _SURROGATES.sub("", f"the chat template {reason}")  # it may quote marked text
-    return RequestError(message, code=code, param="messages")
+    reason = _SURROGATES.sub("", reason).rstrip(".!")  # it may quote marked text
+    return RequestError(f"The chat template {reason}.", code=code, param="messages")
