@@ -1,11 +1,10 @@
 """The vLLM and TEI dialects, against the reference and a real client."""
 
-import json
-
 import pytest
 from tei_client import HttpClient
 from transformers import PreTrainedTokenizerFast
 
+from tests.registry.folders import write
 from tests.servers import serving
 from tests.tasks.conversations import CALL, TOOLS, parts, said
 from tests.tasks.models import reference
@@ -18,15 +17,21 @@ TEMPLATE = (
 )
 CONFIG = {"chat_template": TEMPLATE, "eos_token": "</s>", "model_max_length": 512}
 BPE = reference("byte_bpe")
+STRAY_IDS = {
+    "model": {"type": "WordLevel", "vocab": {"a": 0}, "unk_token": "a"},
+    "post_processor": {"type": "BertProcessing", "cls": ["<s>", 8], "sep": ["</s>", 9]},
+}
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    registry = tmp_path_factory.mktemp("registry")
-    for kind in ("byte_bpe", "wordpiece"):
-        (registry / kind).mkdir()
-        reference(kind).save(str(registry / kind / "tokenizer.json"))
-    (registry / "byte_bpe" / "tokenizer_config.json").write_text(json.dumps(CONFIG))
+    files = {
+        "byte_bpe/tokenizer.json": BPE.to_str(),
+        "byte_bpe/tokenizer_config.json": CONFIG,
+        "wordpiece.json": reference("wordpiece").to_str(),
+        "stray_ids.json": STRAY_IDS,
+    }
+    registry = write(tmp_path_factory.mktemp("registry"), files)
     with serving(registry, default="byte_bpe", max_inputs=8) as running:
         yield running
 
@@ -101,6 +106,13 @@ def test_vllm_refuses_in_its_own_words(server, path, body, status, words):
     assert response.status_code == error["code"] == status
     assert error["type"] == {400: "BadRequestError", 404: "NotFoundError"}[status]
     assert words in error["message"]
+
+
+def test_a_special_token_may_be_outside_the_vocabulary(server):
+    answer = server.ask("/vllm/stray_ids/tokenize", prompt="a", return_token_strs=True)
+    assert (answer["tokens"], answer["token_strs"]) == ([8, 0, 9], [None, "a", None])
+    [tokens] = server.ask("/tei/stray_ids/tokenize", inputs="a")
+    assert [token["text"] for token in tokens] == ["<s>", "a", "</s>"]
 
 
 def test_our_own_routes_keep_our_errors(server):

@@ -11,11 +11,12 @@ from app.api.catalog import Name, Served
 from app.api.operations import Call, Dialect, Operation
 from app.api.schemas.base import Request, Texts, Wire
 from app.api.schemas.ids import Ids, RequestWithIds
-from app.engine.encoding import EncodeOptions, Encoding
+from app.engine.encoding import Column, EncodeOptions, Encoding
 from app.errors import RequestError, TooLargeError
 
 # A token here is an object, which takes the memory of about this many rows of columns.
 _OBJECT_COST = 4
+_COLUMNS: tuple[Column, ...] = ("tokens", "offsets", "special_tokens_mask")
 
 
 class TeiTokenizeRequest(Request):
@@ -59,25 +60,26 @@ def tokenize(call: Call, request: TeiTokenizeRequest) -> object:
     _admit(call, len(texts))
     options = EncodeOptions(
         request.add_special_tokens,
-        include=("offsets", "special_tokens_mask"),
+        include=_COLUMNS,
         offset_unit="byte",
         max_values=call.max_values // _OBJECT_COST,
     )
     encoding = tokenizer.encode(texts, None, options)
     call.tokens = len(encoding.columns["ids"])
-    return _tokens(encoding, texts, tokenizer.vocabulary.tokens)
+    return _tokens(encoding, texts)
 
 
-def _tokens(encoding: Encoding, texts: list[str], vocabulary: list[str | None]) -> object:
-    names = ("ids", "offsets", "special_tokens_mask")
-    tokens = list(zip(*(encoding.columns[name].tolist() for name in names), strict=True))
+def _tokens(encoding: Encoding, texts: list[str]) -> object:
+    tokens = list(
+        zip(*(encoding.columns[name].tolist() for name in ("ids", *_COLUMNS)), strict=True)
+    )
     rows = zip(map(str.encode, texts), pairwise(encoding.rows.tolist()), strict=True)
     return [
         [
-            {"id": id, "text": vocabulary[id], "special": True, "start": None, "stop": None}
+            {"id": id, "text": spelling, "special": True, "start": None, "stop": None}
             if special
             else {"id": id, "text": text[a:b].decode(), "special": False, "start": a, "stop": b}
-            for id, (a, b), special in tokens[first:end]
+            for id, spelling, (a, b), special in tokens[first:end]
         ]
         for text, (first, end) in rows
     ]

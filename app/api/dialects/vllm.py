@@ -13,6 +13,7 @@ from app.api.schemas.base import Request, Wire
 from app.api.schemas.ids import Ids, RequestWithIds
 from app.api.schemas.requests import Objects
 from app.engine.encoding import EncodeOptions, Inputs
+from app.engine.tokenizer import Tokenizer
 from app.errors import RequestError
 from app.tasks.chat import Conversation, tokenize_chat
 
@@ -73,7 +74,7 @@ class VllmTokenized(Wire):
     count: int
     max_model_len: int | None
     tokens: list[int]
-    token_strs: list[str] | None
+    token_strs: list[str | None] | None
 
 
 class VllmDetokenized(Wire):
@@ -106,13 +107,18 @@ def tokenize(call: Call, request: VllmTokenizeRequest) -> object:
     )
     ids = tokenizer.arrange(Inputs(tokens, 1, [prompt], tokens.rows), options).columns["ids"]
     call.tokens = len(ids)
-    texts = map(tokenizer.vocabulary.tokens.__getitem__, ids.data)
     return {
         "count": len(ids),
         "max_model_len": entry.max_length,
         "tokens": ids,
-        "token_strs": list(texts) if request.return_token_strs else None,
+        "token_strs": _spellings(tokenizer, ids.tolist()) if request.return_token_strs else None,
     }
+
+
+def _spellings(tokenizer: Tokenizer, ids: list[int]) -> list[str | None]:
+    """A post-processor may add an id that the vocabulary lacks."""
+    tokens = tokenizer.vocabulary.tokens
+    return [tokens[id] if id < len(tokens) else None for id in ids]
 
 
 def detokenize(call: Call, request: VllmDetokenizeRequest) -> object:
@@ -170,12 +176,11 @@ def _with_parsed_arguments(tool_call: Any) -> Any:
     match tool_call:
         case {"function": {"arguments": str(text)} as function}:
             try:
-                return tool_call | {
-                    "function": function | {"arguments": orjson.loads(text or "{}")}
-                }
+                arguments = orjson.loads(text or "{}")
             except orjson.JSONDecodeError as error:
                 message = f"A tool call's arguments are not JSON: {error}."
                 raise RequestError(message, param="messages") from None
+            return tool_call | {"function": function | {"arguments": arguments}}
     return tool_call
 
 
