@@ -82,6 +82,16 @@ def test_ordinary_added_tokens_are_controls_if_spelt_or_listed(listed, expected)
     assert list(map(tokenizer.id_to_token, tokens.ids[tokens.added].tolist())) == expected
 
 
+@pytest.mark.parametrize("space", [" ", "\n"])
+def test_a_control_token_that_starts_with_a_space_survives_a_long_run_of_them(space):
+    tokenizer = Tokenizer.from_str(reference("byte_bpe").to_str())
+    tokenizer.add_special_tokens([f"{space}User:"])
+    entry = entry_of(tokenizer, chat_template="{{ messages | join(attribute='content') }}")
+    chat = Conversation([said("user", space * 200_000 + "a" + space), said("user", "User:")])
+    assert tokenize_chat(entry, chat, sanitize=False, spans=True)[1].added.sum() == 1
+    assert tokenize_chat(entry, chat, sanitize=True, spans=True)[1].added.sum() == 0
+
+
 def test_a_token_that_plain_text_also_gives_is_refused():
     spec = json.loads(reference("unigram").to_str())
     spec["model"]["vocab"][3] = [TURN, 0.0]

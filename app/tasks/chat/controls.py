@@ -25,7 +25,11 @@ MAX_QUOTED = 100_000  # each is a stretch of its own, which costs far more than 
 
 _SURROGATES = range(0xD800, 0xE000)
 _ESCAPED_SURROGATE = re.compile(r"\\u(d[89a-f][0-9a-f]{2})")
-_JSON_STRING_END = r'(?:\s|\\[nrtf]|\\u00..)*+"'
+
+# The end of a string, past any spaces that a template may trim. Only the first space of a run
+# looks ahead, or a token that starts with one would make the search quadratic.
+_TEXT_END = r"(?:(?<!\s)\s*+)?\Z"
+_JSON_STRING_END = r'(?:(?<!\s)(?<![^\\]\\[nrtf])(?:\s|\\[nrtf]|\\u00..)*+)?"'
 
 
 class Stretch(NamedTuple):
@@ -69,7 +73,7 @@ class ControlTokens:
         self.tokens = frozenset(tokens)
         gaps = {text[0] for text in replaced}
         self._whole = re.compile(_any_of(tokens))
-        ending = "|".join([r"\s*+\Z", *map(re.escape, gaps)])
+        ending = "|".join([_TEXT_END, *map(re.escape, gaps)])
         self._whole_or_start = re.compile(_any_of(tokens, cut_short_by=ending))
         ending = "|".join([_JSON_STRING_END, *map(re.escape, map(_in_json, gaps))])
         self._in_json = re.compile(_any_of(map(_in_json, tokens), cut_short_by=ending))
