@@ -4,7 +4,10 @@ Its JSON parser gathers the digits in a 64-bit integer, makes that a float, and 
 power of ten: two roundings. The last bit breaks ties between segmentations, so it decides ids.
 """
 
+import sys
 from decimal import Decimal
+
+from app.errors import ConfigError
 
 _LARGEST_POWER = 308
 _POWERS = [float(10**exponent) for exponent in range(_LARGEST_POWER + 1)]
@@ -21,4 +24,8 @@ def read_score(written: Decimal) -> float:
         score, exponent = score / _POWERS[-1], exponent + _LARGEST_POWER
     if not score:
         return score
-    return score / _POWERS[-exponent] if exponent < 0 else score * _POWERS[exponent]
+    if exponent < 0:
+        return score / _POWERS[-exponent]
+    if written.copy_abs() > sys.float_info.max:
+        raise ConfigError(f"model.vocab: the score {written:.3g} is out of range")
+    return score * _POWERS[exponent]

@@ -1,8 +1,10 @@
 import json
 import random
 
+import pytest
 from tokenizers import Tokenizer
 
+from app.errors import ConfigError
 from app.spec.tokenizer import parse_tokenizer
 
 
@@ -24,3 +26,10 @@ def test_scores_are_the_references_to_the_last_bit():
     assert expected != list(map(float, written))
     assert spec.model.scores().tolist() == expected
     assert scores_in(Tokenizer.from_str(spec.to_json().decode())) == expected
+
+
+@pytest.mark.parametrize("score", ["1e309", "-9e308"])
+def test_a_score_beyond_the_floats_is_refused(score):
+    spec, _ = parse_tokenizer(f'{{"model": {{"type": "Unigram", "vocab": [["a", {score}]]}}}}')
+    with pytest.raises(ConfigError, match="out of range"):
+        spec.model.scores()
