@@ -99,6 +99,7 @@ def _fingerprint(spec_json: bytes, loaded: Loaded) -> str:
         config.max_length,
         config.padding_side,
         config.truncation_side,
+        config.clean_up_tokenization_spaces,
     ]
     digest = hashlib.sha256(spec_json)
     digest.update(orjson.dumps(settings))
