@@ -71,6 +71,7 @@ class Server:
             exchange(connections, [get("/health")] * in_flight)
             before = self.cpu_seconds()
             replies = exchange(connections, requests)
+            time.sleep(0.12)  # so that work put off for later, such as writing the log, counts too
             return replies, self.cpu_seconds() - before
 
     def cost(self, requests: Sequence[bytes], in_flight: int = 1) -> float:
@@ -82,7 +83,7 @@ class Server:
 
     def cpu_seconds(self) -> float:
         """Of all threads and children, to the nanosecond."""
-        time.sleep(0.12)  # so that work put off for later, such as writing the log, counts too
+        time.sleep(0.002)  # Linux brings a thread's clock up to date when the thread sleeps
         return sum(time.clock_gettime(_cpu_clock(process.pid)) for process in self._family())
 
     def mebibytes(self, *, peak: bool = False) -> int:
