@@ -23,6 +23,7 @@ class Part:
     type_id: int = 0
     id: int = NONE
     token: str = ""
+    masked: bool = False  # in the special tokens' mask
 
 
 class Trim(NamedTuple):
@@ -53,7 +54,8 @@ class Group:
 
     def framed(self, before: list[Part], after: Part, sequence_id: int) -> "Group":
         inside = range(len(before), len(before) + len(self.parts))
-        return replace(self, parts=[*before, *self.parts, after], ranges={sequence_id: inside})
+        unmasked = [replace(part, masked=False) for part in self.parts]
+        return replace(self, parts=[*before, *unmasked, after], ranges={sequence_id: inside})
 
 
 def post_process(processor: object, overflows: list[bool], specials: bool) -> list[Group]:
@@ -129,7 +131,7 @@ def _template(
 
 
 def _special(token: str, id: int, type_id: int) -> Part:
-    return Part(NONE, type_id, id, token)
+    return Part(NONE, type_id, id, token, masked=True)
 
 
 def _trimmed(

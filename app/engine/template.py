@@ -27,7 +27,7 @@ class Template:
             "ids": [[*(part.id for part in self.parts), 0]] * len(runs),
             "type_ids": [[*(part.type_id for part in _parts(run)), 0] for run in runs],
             "sequence_ids": [_sequence_ids(run) for run in runs],
-            "special_tokens_mask": [[*(self.sources == NONE), 1]] * len(runs),
+            "special_tokens_mask": [[*(part.masked for part in self.parts), 1]] * len(runs),
             "attention_mask": [[*(1 for _ in self.parts), 0]] * len(runs),
             "word_ids": [[NONE] * (len(self.parts) + 1)] * len(runs),
             "offsets": [[0] * (len(self.parts) + 1)] * len(runs),
