@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from app.spec.config import ModelConfig
-
 
 class Family(NamedTuple):
     """Classes with one pipeline and one set of default roles."""
@@ -46,10 +44,6 @@ _FAMILIES = [
 ]
 
 
-def class_name(model: ModelConfig) -> str | None:
-    return model.tokenizer_class or model.model_type
-
-
-def family_of(name: str | None) -> Family | None:
-    member = (name or "").removesuffix("Fast").removesuffix("Tokenizer").lower()
+def family_of(class_name: str | None) -> Family | None:
+    member = (class_name or "").removesuffix("Fast").removesuffix("Tokenizer").lower()
     return next((family for family in _FAMILIES if member in family.members.split()), None)

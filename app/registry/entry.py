@@ -39,7 +39,7 @@ class Entry:
     padding: Padding | None = None
     pipeline: dict[str, Any] = field(default_factory=dict, repr=False)
     fingerprint: str | None = None
-    _json: bytes = field(default=b"", repr=False)  # a tenth of the parsed vocabulary's size
+    _json: bytes = field(default=b"", repr=False)  # far smaller than the parsed spec
 
     @property
     def max_length(self) -> int | None:

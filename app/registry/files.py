@@ -19,7 +19,7 @@ CHAT_TEMPLATE = "chat_template.jinja"
 NAMED_TEMPLATES = "additional_chat_templates"
 OPTIONS = "tokenserve.toml"
 WORD_LIST, VOCAB, MERGES = "vocab.txt", "vocab.json", "merges.txt"
-LOOSE = "a file on its own, whose content says what it is"
+LOOSE = "(loose)"  # a file on its own, whose content says what it is
 
 # Vocabularies that say too little about their pipeline to be served exactly.
 FOREIGN = {
@@ -110,7 +110,7 @@ def _read(path: Path, max_bytes: int) -> bytes:
 
 
 def _without_title(text: str, name: str) -> str:
-    """Drop a first line that is a file's name. Above JSON it leaves its lines, for messages."""
+    """Drop a first line that is a file's name. JSON keeps its line numbers, for messages."""
     if title := re.match(r"\s*[\w .()-]+\.(?:json|txt)[ \t]*[\r\n](?=\s*\{\s*[\"}])", text):
         return "\n" * title[0].count("\n") + text[title.end() :]
     if title := re.match(rf"{re.escape(name)}[ \t]*\n+", text):

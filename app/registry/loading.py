@@ -1,10 +1,10 @@
 """From a tokenizer's files to its effective spec and settings."""
 
+import fnmatch
 from dataclasses import dataclass
-from fnmatch import filter as matching
 
 from app.errors import ConfigError
-from app.registry.classes import class_name, family_of
+from app.registry.classes import family_of
 from app.registry.files import (
     CONFIG,
     CONVERT,
@@ -43,14 +43,14 @@ def load(files: Files) -> Loaded:
     main = _main_part(files)
     config = files.parse(CONFIG, TokenizerConfig)
     side = read_side_tokens(files, config)
-    name = config.tokenizer_class or _class_in_model_config(files)
+    class_name = config.tokenizer_class or _class_in_model_config(files)
     if main in VOCABULARY_FILES:
-        spec = from_vocabulary_files(files, main, name, config, side)
+        spec = from_vocabulary_files(files, main, class_name, config, side)
     else:
         spec = spec or TokenizerSpec(model=BPE(vocab={}))
         with files.blame(CONFIG if CONFIG in files else main):
             spec = with_side_tokens(spec, side, files.notes)
-        _assume_roles(side, spec, name)
+        _assume_roles(side, spec, class_name)
     return Loaded(
         main=main,
         spec=with_options(spec, files),
@@ -90,20 +90,21 @@ def _main_part(files: Files) -> str:
         if part in files:
             return part
     for pattern, kind in FOREIGN.items():
-        for part in matching(files.paths, pattern):
-            with files.blame(part):
+        if found := fnmatch.filter(files.paths, pattern):
+            with files.blame(found[0]):
                 raise ConfigError(f"a {kind} file cannot be served on its own; {CONVERT}")
     return CONFIG
 
 
 def _class_in_model_config(files: Files) -> str | None:
     try:
-        return class_name(files.parse(MODEL_CONFIG, ModelConfig))
+        model = files.parse(MODEL_CONFIG, ModelConfig)
     except ConfigError as error:
         if TOKENIZER not in files:
             raise
         files.notes.append(f"{error}; the file is ignored")
         return None
+    return model.tokenizer_class or model.model_type
 
 
 def _assume_roles(side: SideTokens, spec: TokenizerSpec, class_name: str | None) -> None:

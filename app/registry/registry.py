@@ -1,5 +1,8 @@
+"""The tokenizers being served: finding one by name, and following changes to their files."""
+
 import logging
 import reprlib
+import sys
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -8,8 +11,6 @@ from app.registry.entry import Entry, load_entry
 from app.registry.files import Stamp, stamp
 from app.registry.hub import Downloads
 from app.registry.sources import Source, default_source, find_sources
-
-MAX_FILE_BYTES = 256 * 2**20
 
 _LISTED_NAMES = 10
 _LONGEST_NAME = 255
@@ -26,10 +27,10 @@ class Registry:
         sources: list[str],
         *,
         default: str | None = None,
-        max_file_bytes: int = MAX_FILE_BYTES,
+        max_file_bytes: int = sys.maxsize,
     ) -> None:
         self.entries: dict[str, Entry] = {}
-        self.default = default
+        self._default = default
         self._arguments = sources or [default_source()]
         self._max_file_bytes = max_file_bytes
         self._downloads = Downloads()
@@ -38,8 +39,10 @@ class Registry:
     def load(self) -> None:
         """Raises ConfigError only for the command line's faults; a tokenizer's are in its entry."""
         sources = self._find_sources()
-        if self.default is not None and self.default not in sources:
-            raise ConfigError(f"the default, '{self.default}', is not one of: {', '.join(sources)}")
+        if self._default is not None and self._default not in sources:
+            raise ConfigError(
+                f"the default, {self._default!r}, is not one of: {', '.join(sources)}"
+            )
         self._stamps = _stamps_of(sources)
         self.entries = {
             name: load_entry(source, self._max_file_bytes) for name, source in sources.items()
@@ -72,7 +75,7 @@ class Registry:
         """The entry of that name, or the default one. It always has a tokenizer."""
         entries = self.entries
         if name is None:
-            name = self.default or _only_name(entries)
+            name = self._default or _only_name(entries)
         entry = entries.get(name)
         if entry is None:
             close = get_close_matches(name[:_LONGEST_NAME], entries)

@@ -38,7 +38,7 @@ def _supported_family(class_name: str | None) -> Family:
     family = family_of(class_name)
     if family is None or family not in (BERT, GPT2, ROBERTA):
         raise ConfigError(
-            f"vocabulary files are read for the BERT, GPT-2 and RoBERTa classes, "
+            "vocabulary files are read for the BERT, GPT-2 and RoBERTa classes, "
             f"not for {class_name}; {CONVERT}"
         )
     return family
@@ -76,6 +76,8 @@ def _byte_level(files: Files, config: TokenizerConfig) -> TokenizerSpec:
 
 
 class _Roles:
+    """The text and id of each role's token."""
+
     def __init__(self, spec: TokenizerSpec, side: SideTokens) -> None:
         self._texts = side.texts()
         self._ids = {token.content: token.id for token in spec.added_tokens}

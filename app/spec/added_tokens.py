@@ -1,3 +1,5 @@
+"""Tokens that are matched before the model sees the text, and the ids that they get."""
+
 from collections.abc import Iterable, Sequence
 from itertools import count
 
@@ -20,9 +22,7 @@ class AddedToken(Spec):
     @classmethod
     def mend(cls, fields: Json, info: ValidationInfo) -> Json:
         if fields.get("special") is True and "normalized" not in fields:
-            note(
-                info, 'AddedToken: "normalized" is left out of a special one, and is read as false'
-            )
+            note(info, 'AddedToken: a special one leaves "normalized" out, which is read as false')
             fields["normalized"] = False
         return fields
 
@@ -43,8 +43,11 @@ def with_final_ids(
     for token in tokens:
         if not token.content:
             continue
-        id = ids.get(token.content) if trained else token.id
-        id = ids[token.content] = next(fresh) if id is None else id
+        if not trained:
+            ids[token.content] = token.id
+        elif token.content not in ids:
+            ids[token.content] = next(fresh)
+        id = ids[token.content]
         if id >= ID_LIMIT:
             raise ConfigError(f"the id of the added token {token.content!r} is over {ID_LIMIT - 1}")
         held = by_id.get(id, token)
@@ -68,8 +71,10 @@ def _in_id_order(by_id: dict[int, AddedToken], ids: dict[str, int]) -> list[Adde
 def renumbering_notes(declared: Iterable[AddedToken], final: Iterable[AddedToken]) -> list[str]:
     ids = {token.content: token.id for token in final}
     moved = [token for token in declared if ids.get(token.content, token.id) != token.id]
+    if not moved:
+        return []
+    first = moved[0]
     return [
         f"as in the reference, {len(moved)} of the added tokens follow the vocabulary and not "
-        f"their declared ids: {token.content!r} is {ids[token.content]}, not {token.id}"
-        for token in moved[:1]
+        f"their declared ids: {first.content!r} is {ids[first.content]}, not {first.id}"
     ]

@@ -116,7 +116,7 @@ class TokenizerConfig(_Settings):
 
 
 class TokenIds(RootModel[dict[str, Count]]):
-    """added_tokens.json."""
+    """added_tokens.json or vocab.json."""
 
 
 class ModelConfig(_Settings):

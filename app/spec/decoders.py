@@ -1,3 +1,5 @@
+"""The format's decoders, which turn tokens back into text."""
+
 from typing import Annotated, Literal
 
 from pydantic import Discriminator

@@ -1,3 +1,5 @@
+"""The format's models, which turn words into tokens."""
+
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 

@@ -1,3 +1,5 @@
+"""The format's normalizers, which rewrite text before it is split."""
+
 from typing import Annotated, Literal
 
 from pydantic import Discriminator

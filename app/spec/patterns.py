@@ -1,3 +1,5 @@
+"""What Split and Replace look for."""
+
 from typing import Any
 
 from pydantic import field_validator

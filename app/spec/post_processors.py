@@ -1,3 +1,5 @@
+"""The format's post-processors, which put special tokens around sequences."""
+
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, ValidationInfo, model_validator

@@ -1,3 +1,5 @@
+"""The format's pre-tokenizers, which split text into words."""
+
 from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, ValidationInfo

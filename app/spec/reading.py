@@ -14,6 +14,8 @@ from app.spec.base import Json
 
 M = TypeVar("M", bound=BaseModel)
 
+_ABSENT = object()
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -59,9 +61,6 @@ def _place(error: ErrorDetails, document: Json) -> str:
             place += f".{step}" if str(step).isidentifier() else f"[{step!r}]"
             node = child
     return place.removeprefix(".")
-
-
-_ABSENT: Any = object()
 
 
 def _child(node: Any, step: str | int) -> Any:

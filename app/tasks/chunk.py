@@ -1,5 +1,6 @@
 """Splitting texts into chunks of a number of tokens, at their most natural boundaries."""
 
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from app.errors import AnswerTooLargeError, RequestError
 from app.tasks.cutting import Search, TokenMap, budget_of, run_searches, too_small_for
 
 _CHUNK_OVERHEAD = 48  # about how many characters a chunk takes in a response, besides its text
-_MOST_PLANNED = 256
+_FIRST_PLANNED, _MOST_PLANNED = 8, 256  # windows that are counted in one call
 
 
 class Chunk(TypedDict):
@@ -37,7 +38,7 @@ def chunk(
     overlap: int = 0,
     add_special_tokens: bool = True,
     offset_unit: OffsetUnit = "char",
-    max_output: int = 64_000_000,
+    max_output: int = sys.maxsize,
 ) -> list[list[Chunk]]:
     """Chunks that cover each text. Encoded on its own, each has exactly its count.
 
@@ -114,7 +115,7 @@ class _Chunking:
 
     def search(self) -> Search[list[Chunk]]:
         chunks: list[Chunk] = []
-        last, ahead = _Window(0, 0, 0), 8
+        last, ahead = _Window(0, 0, 0), _FIRST_PLANNED
         while last.end < len(self._text):
             plan = self._plan(last, ahead)
             sizes = yield from self._measure(plan)
@@ -188,10 +189,9 @@ class _Chunking:
         if start < fresh:
             return self._window(fresh, fresh)  # the overlap leaves no room for anything new
         # Only a count can show that a grapheme has to be split.
-        whole = tokens.ranks[start] != CHARACTER and tokens.first_boundary(
-            GRAPHEME, start + 1, ceiling
-        )
-        return _Window(start, fresh, whole or max(limit, start + 1))
+        starts_grapheme = tokens.ranks[start] != CHARACTER
+        end = tokens.first_boundary(GRAPHEME, start + 1, ceiling) if starts_grapheme else None
+        return _Window(start, fresh, end or max(limit, start + 1))
 
     def _slice(self, window: _Window) -> str:
         return self._text[window.start : window.end]

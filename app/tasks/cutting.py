@@ -23,6 +23,7 @@ Search = Generator[list[str], list[int], Result]
 
 # A search holds a map and its slices, so only so many run at once.
 _SEARCHES_AT_ONCE = 256
+# By rank, a search for a position of that rank or better.
 _AT_LEAST = [re.compile(b"[%c-%c]" % (rank, PARAGRAPH)) for rank in range(PARAGRAPH + 1)]
 
 

@@ -69,19 +69,19 @@ def inspect(
 ) -> Inspection:
     tokenizer = entry.tokenizer
     assert tokenizer
-    is_text = isinstance(source, str)
-    matching = Matching.ORDINARY if is_text and split_special_tokens else Matching.ALL
     if isinstance(source, str):
         stretches = [Stretch(source)]
+        matching = Matching.ORDINARY if split_special_tokens else Matching.ALL
     else:
         stretches = chat_stretches(entry, source, sanitize=split_special_tokens)
+        matching, add_special_tokens = Matching.ALL, False
     prompt = "".join(stretch.text for stretch in stretches)
     if len(prompt) > MAX_CHARACTERS:
         raise TooLargeError(
             f"The text has {len(prompt):,} characters, over the limit of {MAX_CHARACTERS:,}. "
             "Send a part of it, or ask /encode for tokens and offsets."
         )
-    if is_text:
+    if isinstance(source, str):
         tokens = tokenizer.tokenize([prompt], matching=matching, spans=True)
     else:
         tokens = tokenize_stretches(tokenizer, stretches, spans=True)
@@ -93,7 +93,7 @@ def inspect(
         "normalized": "".join(piece["text"] for piece in normalized["pieces"]),
         "stages": stages,
         "pieces": stages[-1]["pieces"],
-        "tokens": _tokens(tokenizer, prompt, tokens, add_special_tokens and is_text),
+        "tokens": _tokens(tokenizer, prompt, tokens, add_special_tokens),
         "unknown": [_piece(prompt, *run) for run in _runs(unknown)],
         "dropped": list(_dropped(prompt, tokens.spans)),
     }
@@ -149,11 +149,11 @@ def _dropped(prompt: str, spans: IntRows) -> Iterator[Piece]:
 
 def _composed(prompt: str, start: int, end: int) -> int:
     """How much of a gap went into the character before it, whose span does not grow to match."""
-    sizes = range(min(end - start, _LONGEST_COMPOSITION) if start else 0, 0, -1)
-    fused = (
-        n for n in sizes if len(unicodedata.normalize("NFKC", prompt[start - 1 : start + n])) == 1
-    )
-    return next(fused, 0)
+    longest = min(end - start, _LONGEST_COMPOSITION) if start else 0
+    for size in range(longest, 0, -1):
+        if len(unicodedata.normalize("NFKC", prompt[start - 1 : start + size])) == 1:
+            return size
+    return 0
 
 
 def _covered(prompt: str, spans: IntRows) -> Bools:

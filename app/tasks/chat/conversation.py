@@ -8,7 +8,7 @@ from app.errors import RequestError
 Message = dict[str, Any]
 
 # Names for one thing, in order of precedence.
-REASONING_FIELDS = ("reasoning_content", "thinking", "reasoning")
+_REASONING_FIELDS = ("reasoning_content", "thinking", "reasoning")
 
 _TOOL_ROLES = ("tool", "ipython")
 
@@ -18,8 +18,8 @@ class Conversation:
     messages: list[Message]
     tools: list[dict[str, Any]] | None = None
     add_generation_prompt: bool = True
-    continue_final_message: bool | str = False  # a string names the field to continue
-    template_args: dict[str, Any] | None = field(default_factory=dict)
+    continue_final_message: bool = False
+    template_args: dict[str, Any] = field(default_factory=dict)
     part_separator: str = ""  # joins text parts, for a template that takes only strings
 
 
@@ -48,7 +48,7 @@ def _tidy(given: Message, index: int) -> Message:
         )
     if not isinstance(message.get("content", ""), str):
         message["content"] = _structured_content(message, index)
-    for name in REASONING_FIELDS:
+    for name in _REASONING_FIELDS:
         if name in message:
             return {"thinking": message[name], **message, "reasoning_content": message[name]}
     return message

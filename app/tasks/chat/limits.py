@@ -13,7 +13,7 @@ MAX_LENGTH = 64 * 2**20
 _MAX_NUMBER_BITS = 2**16
 _SIZED = (str, list, tuple)
 
-# The wall time at which to look at the thread's own, dearer clock, and the limit on that one.
+# Two deadlines: in wall time, which is cheap to read, and in the thread's own time, which counts.
 _deadline: ContextVar[tuple[float, float]] = ContextVar("deadline")
 
 
@@ -85,19 +85,21 @@ class CheckInserter(NodeTransformer):
     def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
         super().generic_visit(node)
         if isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock | nodes.Block):
+            # Jinja would run a filter on a constant just once, when compiling.
             unfoldable = nodes.EnvironmentAttribute("sandboxed")
             node.body.insert(0, nodes.ExprStmt(_filtered(unfoldable, "in_time")))
         if isinstance(node, nodes.For) and node.test:
             node.test = _filtered(node.test, "in_time")
-        elif isinstance(node, nodes.Assign | nodes.Keyword):
-            name = "node" if isinstance(node, nodes.Assign) else "value"
-            setattr(node, name, _size_checked(getattr(node, name)))
+        elif isinstance(node, nodes.Assign):
+            node.node = _size_checked(node.node)
+        elif isinstance(node, nodes.Keyword):
+            node.value = _size_checked(node.value)
         elif isinstance(node, nodes.Call):
             node.args = list(map(_size_checked, node.args))
         return node
 
 
-def _size_checked(value: nodes.Expr) -> nodes.Expr:
+def _size_checked(value: Any) -> Any:
     grows = isinstance(value, nodes.Add | nodes.Concat | nodes.Call | nodes.CondExpr | nodes.Filter)
     return _filtered(value, "bounded") if grows else value
 

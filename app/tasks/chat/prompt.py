@@ -66,7 +66,7 @@ def _inputs(
     entry: Entry, template: ChatTemplate, conversation: Conversation
 ) -> tuple[list[Message], Variables]:
     """All that the request gives to the template."""
-    arguments = conversation.template_args or {}
+    arguments = conversation.template_args
     if reserved := arguments.keys() & (_RESERVED | SANDBOX.globals.keys()):
         raise RequestError(
             f"The name {min(reserved)!r} is reserved. Remove it from the template's arguments.",
@@ -94,7 +94,7 @@ def _render(
     variables: Variables,
 ) -> str:
     variables = entry.special_tokens | variables
-    if not (field := conversation.continue_final_message):
+    if not conversation.continue_final_message:
         return template.render(messages, variables)
     if conversation.add_generation_prompt:
         raise RequestError(
@@ -102,7 +102,7 @@ def _render(
             "Set add_generation_prompt to false.",
             param="continue_final_message",
         )
-    return template.render_unfinished(messages, variables, "content" if field is True else field)
+    return template.render_unfinished(messages, variables)
 
 
 def _format_for(entry: Entry, conversation: Conversation) -> _Format:
@@ -139,6 +139,7 @@ def _control_tokens(entry: Entry, template: ChatTemplate) -> list[AddedToken]:
     listed = entry.config.chat_control_tokens
     if listed is None:
         spelt = "\0".join(template.literals)
-        listed = [t.content for t in added if t.content in spelt and not t.content.isspace()]
+        texts = (token.content for token in added)
+        listed = [text for text in texts if text in spelt and not text.isspace()]
     named = {*listed, *entry.special_tokens.values()}
     return [token for token in added if token.special or token.content in named]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +48,12 @@ def tokenize_stretches(
     return pool.row([opening, *map(places.__getitem__, later)], starts)
 
 
-_Place = tuple[int, int, int]  # first token, end, and how many characters of lead-in there were
+class _Place(NamedTuple):
+    """Where a text's tokens are in the pool."""
+
+    first: int
+    end: int
+    lead_in: int = 0  # the characters that were put before the text
 
 
 class _Pool:
@@ -64,7 +69,7 @@ class _Pool:
         rows = (tokens.rows + len(self._ids)).tolist()
         self._batches.append(tokens)
         self._ids += tokens.ids.tolist()
-        return [(first, end, 0) for first, end in pairwise(rows)]
+        return [_Place(first, end) for first, end in pairwise(rows)]
 
     def add_continuations(
         self, stretches: Sequence[Stretch], matching: Matching
@@ -72,7 +77,7 @@ class _Pool:
         lead_in = self._tokenizer.tokenize([_LEAD_IN]).ids.tolist()
         led = self.add([_LEAD_IN + stretch.text for stretch in stretches], matching)
         places = {
-            stretch: (first + len(lead_in), end, len(_LEAD_IN))
+            stretch: _Place(first + len(lead_in), end, len(_LEAD_IN))
             for stretch, (first, end, _) in zip(stretches, led, strict=True)
             if self._ids[first : min(end, first + len(lead_in))] == lead_in
         }
@@ -81,7 +86,7 @@ class _Pool:
         return places | dict(zip(fused, alone, strict=True))
 
     def ids(self, place: _Place) -> list[int]:
-        return self._ids[place[0] : place[1]]
+        return self._ids[place.first : place.end]
 
     def row(self, places: list[_Place], starts: list[int]) -> Tokens:
         """`starts` says where each place's text stands in the prompt."""

@@ -8,7 +8,7 @@ from jinja2 import TemplateSyntaxError, nodes
 
 from app.errors import RequestError
 from app.tasks.chat import limits
-from app.tasks.chat.conversation import REASONING_FIELDS, Message, has_parts
+from app.tasks.chat.conversation import Message, has_parts
 from app.tasks.chat.sandbox import SANDBOX
 
 Variables = dict[str, Any]
@@ -44,14 +44,14 @@ class ChatTemplate:
         except Exception as error:  # a template is a program, and can fail in any way
             raise _failure(f"refused these messages: {error}") from error
 
-    def render_unfinished(self, messages: list[Message], variables: Variables, field: str) -> str:
-        """Stop at the end of the last message's `field`, for the model to carry on from."""
-        text, tagged = _tag_end(messages[-1], field)
+    def render_unfinished(self, messages: list[Message], variables: Variables) -> str:
+        """Stop at the end of the last message, for the model to carry on from."""
+        text, tagged = _tag_end(messages[-1])
         prompt = self.render([*messages[:-1], tagged], variables)
         before, tag, after = prompt.rpartition(_END_TAG.strip())
         if not tag or text.strip() not in prompt:
             raise RequestError(
-                f"The chat template does not print the last message's {field} as it is, "
+                "The chat template does not print the last message as it is, "
                 "so it cannot be continued.",
                 param="continue_final_message",
             )
@@ -78,18 +78,14 @@ class ChatTemplate:
         return printed == set(map(str, range(next(numbers))))
 
 
-def _tag_end(message: Message, field: str) -> tuple[str, Message]:
+def _tag_end(message: Message) -> tuple[str, Message]:
     """The text to continue, and the message with a tag after that text."""
-    value = message.get(field)
-    if field == "content" and isinstance(value, list):
-        *earlier, last = value
-        return last["text"], message | {field: [*earlier, last | {"text": last["text"] + _END_TAG}]}
-    if not isinstance(value, str):
-        raise RequestError(
-            f"The last message has no {field} to continue.", param="continue_final_message"
-        )
-    names = REASONING_FIELDS if field in REASONING_FIELDS else [field]
-    return value, message | {name: value + _END_TAG for name in names if message.get(name) == value}
+    match message.get("content"):
+        case str(text):
+            return text, message | {"content": text + _END_TAG}
+        case [*earlier, {"text": text} as last]:
+            return text, message | {"content": [*earlier, last | {"text": text + _END_TAG}]}
+    raise RequestError("The last message has no text to continue.", param="continue_final_message")
 
 
 def _literals(tree: nodes.Node) -> set[str]:
