@@ -6,8 +6,7 @@ import pytest
 
 from app.errors import RequestError
 from tests.registry.folders import ARITHMETIC, PATCH, QUANTUM, SELFIES, entry_of, write
-from tests.spec.test_components import COMPONENTS
-from tests.spec.test_format_2 import SAVED
+from tests.spec.examples import COMPONENTS, SAVED
 
 PADDING = {
     "strategy": {"Fixed": 8},

@@ -28,10 +28,9 @@ def assert_equals_transformers(folder):
     assert encode(entry, TEXT, "the") == expected.encode(TEXT, "the")
     assert entry.special_tokens == expected.special_tokens_map
     ours, theirs = Tokenizer.from_str(entry.tokenizer_json().decode()), expected.backend_tokenizer
+    our_pair, their_pair = ours.encode(TEXT, TEXT), theirs.encode(TEXT, TEXT)
     for column in ("ids", "type_ids", "offsets", "special_tokens_mask"):
-        assert getattr(ours.encode(TEXT, TEXT), column) == getattr(
-            theirs.encode(TEXT, TEXT), column
-        )
+        assert getattr(our_pair, column) == getattr(their_pair, column)
     ids = expected.encode(TEXT)
     assert ours.decode(ids) == theirs.decode(ids)
 

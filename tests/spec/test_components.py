@@ -7,73 +7,10 @@ from tokenizers import Tokenizer
 
 from app.errors import ConfigError
 from app.spec.tokenizer import parse_tokenizer
+from tests.spec.examples import COMPONENTS, ENDS, VOCAB
 
-VOCAB = {"?": 0, "a": 1, "b": 2, "ab": 3}
 MODEL = {"type": "WordLevel", "vocab": VOCAB, "unk_token": "?"}
-PATTERN = {"pattern": {"Regex": "a+"}}
-BYTE_LEVEL = {"add_prefix_space": False, "trim_offsets": False, "use_regex": False}
-METASPACE = {"replacement": "_", "prepend_scheme": "first", "split": False}
-ENDS = {"sep": ["b", 2], "cls": ["a", 1]}
-A, B = ({"Sequence": {"id": id, "type_id": 1}} for id in "AB")
 
-COMPONENTS = {
-    "normalizer": {
-        **{name: {} for name in ("NFC", "NFD", "NFKC", "NFKD", "Nmt", "ByteLevel", "Lowercase")},
-        "StripAccents": {},
-        "BertNormalizer": {
-            "clean_text": False,
-            "handle_chinese_chars": False,
-            "strip_accents": True,
-            "lowercase": False,
-        },
-        "Strip": {"strip_left": True, "strip_right": False},
-        "Replace": {**PATTERN, "content": "b"},
-        "Prepend": {"prepend": "b"},
-        "Sequence": {"normalizers": [{"type": "NFC"}]},
-    },
-    "pre_tokenizer": {
-        **{name: {} for name in ("Whitespace", "WhitespaceSplit", "BertPreTokenizer")},
-        "UnicodeScripts": {},
-        "ByteLevel": BYTE_LEVEL,
-        "Metaspace": METASPACE,
-        "Split": {**PATTERN, "behavior": "Removed", "invert": True},
-        "Punctuation": {"behavior": "Contiguous"},
-        "Digits": {"individual_digits": True},
-        "CharDelimiterSplit": {"delimiter": "-"},
-        "FixedLength": {"length": 2},
-        "Sequence": {"pretokenizers": [{"type": "Whitespace"}]},
-    },
-    "model": {
-        "BPE": {"vocab": VOCAB, "merges": ["#version: 0.2", "a b"], "unk_token": "?"},
-        "WordPiece": {
-            "vocab": VOCAB,
-            "unk_token": "?",
-            "continuing_subword_prefix": "@",
-            "max_input_chars_per_word": 7,
-        },
-        "WordLevel": {"vocab": VOCAB, "unk_token": "?"},
-        "Unigram": {"vocab": [["?", 0], ["a", -1.5]], "unk_id": 0, "byte_fallback": True},
-    },
-    "post_processor": {
-        "BertProcessing": ENDS,
-        "RobertaProcessing": {**ENDS, "trim_offsets": False, "add_prefix_space": True},
-        "ByteLevel": BYTE_LEVEL,
-        "TemplateProcessing": {"single": [A], "pair": [B, A], "special_tokens": {}},
-        "Sequence": {"processors": [{"type": "BertProcessing", **ENDS}]},
-    },
-    "decoder": {
-        "ByteFallback": {},
-        "Fuse": {},
-        "ByteLevel": BYTE_LEVEL,
-        "Metaspace": METASPACE,
-        "WordPiece": {"prefix": "@", "cleanup": False},
-        "BPEDecoder": {"suffix": "@"},
-        "CTC": {"pad_token": "a", "word_delimiter_token": "b", "cleanup": False},
-        "Strip": {"content": "a", "start": 1, "stop": 2},
-        "Replace": {**PATTERN, "content": "b"},
-        "Sequence": {"decoders": [{"type": "Fuse"}]},
-    },
-}
 each_component = pytest.mark.parametrize(
     ("stage", "name"), [(stage, name) for stage, names in COMPONENTS.items() for name in names]
 )

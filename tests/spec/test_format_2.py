@@ -1,7 +1,4 @@
-"""format_2.jsonl holds files that tokenizers 1.0.1 saved, with the ids and texts that it gave."""
-
 import json
-from pathlib import Path
 
 import pytest
 from tokenizers import Tokenizer
@@ -9,9 +6,8 @@ from tokenizers import Tokenizer
 from app.errors import ConfigError
 from app.spec.format_2 import NOTE
 from app.spec.tokenizer import parse_tokenizer
+from tests.spec.examples import SAVED
 
-LINES = Path(__file__).with_name("format_2.jsonl").read_bytes().splitlines()
-SAVED = {saved["name"]: saved for saved in map(json.loads, LINES)}
 ROBERTA = SAVED["byte level, prefix space, RoBERTa's template"]["file"]
 
 

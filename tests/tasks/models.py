@@ -1,6 +1,5 @@
 """Small tokenizers of each kind, trained here, each with the reference's copy beside it."""
 
-import json
 import random
 import tempfile
 from functools import cache
@@ -16,43 +15,19 @@ from tokenizers import (
     trainers,
 )
 
-from app.registry import Registry
+from tests.registry.folders import entry_of, write
 
 KINDS = ["byte_bpe", "prepend_bpe", "wordpiece", "unigram"]
 SPECIALS = ["<unk>", "<s>", "</s>", "<|turn|>"]
 
 WORDS = [
-    "the",
-    "a",
-    "token",
-    "model",
-    "window",
-    "boundary",
-    "unbelievable",
-    "reading",
-    "counts",
-    "of",
-    "in",
-    "every",
-    "chunk",
-    "text",
-    "internationalization",
-    "server",
-    "quickly",
+    *("the", "a", "token", "model", "window", "boundary", "unbelievable", "reading", "counts"),
+    *("of", "in", "every", "chunk", "text", "internationalization", "server", "quickly"),
     "paragraph",
 ]
 FRAGMENTS = [
-    *(
-        "自然语言处理。",
-        "形態素解析、",
-        "한국어",
-        "नमस्ते",
-        "cafe\u0301",
-        "ﬁ",
-        "👨‍👩‍👧‍👦",
-        "🇫🇷🇯🇵",
-        "👍🏽",
-    ),
+    *("自然语言处理。", "形態素解析、", "한국어", "नमस्ते", "cafe\u0301", "ﬁ"),
+    *("👨‍👩‍👧‍👦", "🇫🇷🇯🇵", "👍🏽"),
     *("def f(x):\n    return x**2\n", "a[i]+=1;", "1234567", "aaaaaaaaaaaaaaaaaaaaaaaa", "....."),
     *("<|turn|>", "</s>", "\r\n", "\n\n", "\n", "   ", "\t", "\0", ". ", " ", " ", " "),
     *WORDS,
@@ -72,17 +47,10 @@ def awkward(rng, fragments):
     return "".join(rng.choices(FRAGMENTS, k=fragments))
 
 
-def load(folder):
-    registry = Registry([f"model={folder}"])
-    registry.load()
-    return registry.get("model")
-
-
-def entry_of(reference, **config):
+def entry_with(reference, **config):
+    files = {"tokenizer.json": reference.to_str(), "tokenizer_config.json": config}
     with tempfile.TemporaryDirectory() as folder:
-        reference.save(f"{folder}/tokenizer.json")
-        Path(folder, "tokenizer_config.json").write_text(json.dumps(config))
-        return load(folder)
+        return entry_of(write(Path(folder), files))
 
 
 @cache
@@ -99,7 +67,7 @@ def reference(kind):
 
 @cache
 def ours(kind):
-    return entry_of(reference(kind)).tokenizer
+    return entry_with(reference(kind)).tokenizer
 
 
 def count(kind, text, specials=True):

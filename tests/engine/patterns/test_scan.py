@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from app.engine.batch import TOKEN, batch_of
+from app.engine.byte_level import WORD_PATTERN
 from app.engine.patterns import Automaton, class_pattern, literal_pattern, regex_pattern
 from app.engine.unicode import CharSet
 from app.errors import RequestError
 from tests.engine.patterns.compare import assert_agrees, awkward_texts, ours, segments, theirs
 from tests.support import SHARED, needs_shared
-
-GPT_2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 
 
 @needs_shared
@@ -24,7 +23,7 @@ def test_every_published_pattern_has_an_exact_automaton():
         assert_agrees(pattern, entry["regex"], texts)
 
 
-@pytest.mark.parametrize("source", [GPT_2, r"\d{1,3}", r"(?=(\d{3})+\z)", "(?m:.){1,7}", ""])
+@pytest.mark.parametrize("source", [WORD_PATTERN, r"\d{1,3}", r"(?=(\d{3})+\z)", "(?m:.){1,7}", ""])
 def test_a_text_of_any_length_survives_the_seams(source):
     for length in range(150):
         for text in ("1" * length, ("é中😀 a" * length)[:length]):

@@ -7,9 +7,10 @@ from transformers import PreTrainedTokenizerFast
 
 from app.errors import RequestError
 from app.tasks.chat import Conversation, render_chat, tokenize_chat
+from tests.registry.folders import entry_of
 from tests.support import SHARED, hub_folder
 from tests.tasks.conversations import TOOLS, conversations, parts, said
-from tests.tasks.models import KINDS, entry_of, load, reference
+from tests.tasks.models import KINDS, entry_with, reference
 
 ROLES = {"bos_token": "<s>", "eos_token": "</s>"}
 TEMPLATES = sorted((SHARED / "templates").glob("*.jinja"))
@@ -29,7 +30,7 @@ every_template = pytest.mark.parametrize("path", TEMPLATES, ids=lambda path: pat
 def both(source, kind="byte_bpe"):
     config = {"chat_template": source, **ROLES}
     theirs = PreTrainedTokenizerFast(tokenizer_object=reference(kind), **config)
-    return entry_of(reference(kind), **config), theirs
+    return entry_with(reference(kind), **config), theirs
 
 
 def outcome(function, failure, *args, **kwargs):
@@ -98,4 +99,4 @@ def test_ids_are_alike_on_each_kind_of_model(kind):
 
 def test_ids_are_alike_on_a_published_model():
     folder = hub_folder("HuggingFaceTB/SmolLM2-135M-Instruct")
-    assert_same_ids(load(folder), PreTrainedTokenizerFast.from_pretrained(folder))
+    assert_same_ids(entry_of(folder), PreTrainedTokenizerFast.from_pretrained(folder))
