@@ -1,11 +1,13 @@
 """What the spec's classes share: strict types, and a note for each slip that has one reading."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -19,6 +21,8 @@ ID_LIMIT = 2**21
 
 TokenId = Annotated[int, Field(ge=0, lt=ID_LIMIT)]
 Count = Annotated[int, Field(ge=0, lt=2**64)]
+# The engine's integers are signed, and no text comes near either maximum.
+Limit = Annotated[Count, AfterValidator(lambda count: min(count, sys.maxsize))]
 Character = Annotated[str, Field(min_length=1, max_length=1)]
 FROM_LIST = Strict(False)  # JSON has no tuples
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Discriminator
 
 from app.spec import pre_tokenizers
-from app.spec.base import Character, Count, Spec, assumed, recognised
+from app.spec.base import Character, Limit, Spec, assumed, recognised
 from app.spec.patterns import Pattern
 
 
@@ -46,8 +46,8 @@ class CTC(Spec):
 class Strip(Spec):
     type: Literal["Strip"] = "Strip"
     content: Character
-    start: Count = assumed(0)
-    stop: Count = assumed(0)
+    start: Limit = assumed(0)
+    stop: Limit = assumed(0)
 
 
 class Replace(Spec):

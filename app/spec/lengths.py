@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from app.spec.base import Count, OneOf, Spec, TokenId, any_spelling, assumed
+from app.spec.base import Count, Limit, OneOf, Spec, TokenId, any_spelling, assumed
 from app.spec.post_processors import TypeId
 
 Direction = Literal["Left", "Right"]
@@ -11,9 +11,9 @@ Strategy = Literal["LongestFirst", "OnlyFirst", "OnlySecond"]
 
 class Truncation(Spec):
     direction: Annotated[Direction, any_spelling(Direction)] = "Right"
-    max_length: Count
+    max_length: Limit
     strategy: Annotated[Strategy, any_spelling(Strategy)] = assumed("LongestFirst")
-    stride: Count = assumed(0)
+    stride: Limit = assumed(0)
 
 
 class FixedLength(OneOf):

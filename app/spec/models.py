@@ -17,8 +17,8 @@ from pydantic import (
 from app.spec.base import (
     FROM_LIST,
     ID_LIMIT,
-    Count,
     Json,
+    Limit,
     Spec,
     TokenId,
     assumed,
@@ -94,7 +94,7 @@ class WordPiece(_Mapped):
     type: Literal["WordPiece"] = "WordPiece"
     unk_token: str
     continuing_subword_prefix: str = assumed("##")
-    max_input_chars_per_word: Count = assumed(100)
+    max_input_chars_per_word: Limit = assumed(100)
 
 
 class WordLevel(_Mapped):

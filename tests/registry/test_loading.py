@@ -4,6 +4,8 @@ import random
 import numpy as np
 import pytest
 
+from app.engine.encoding import EncodeOptions
+from app.engine.truncation import Truncation
 from app.errors import RequestError
 from tests.registry.folders import ARITHMETIC, PATCH, QUANTUM, SELFIES, entry_of, write
 from tests.spec.examples import COMPONENTS, SAVED
@@ -48,6 +50,19 @@ def test_the_padding_side_comes_from_the_config_and_then_the_file(tmp_path):
     assert entry.special_tokens == {"pad_token": "[PAD]"}
     entry = with_config(tmp_path, {"padding_side": "right"}, padding=PADDING)
     assert entry.config.padding_side == "right"
+
+
+def test_the_largest_limits_that_a_file_can_hold_are_no_limits(tmp_path):
+    most = 2**64 - 1
+    model = {"type": "WordPiece", "vocab": {"a": 0}, "unk_token": "a"}
+    file = {
+        "model": model | {"max_input_chars_per_word": most},
+        "decoder": {"type": "Strip", "content": "b", "start": most, "stop": most},
+        "truncation": {"max_length": most},
+    }
+    entry = entry_of(write(tmp_path, {"tokenizer.json": file}))
+    options = EncodeOptions(truncation=Truncation(entry.truncation.max_length))
+    assert entry.tokenizer.encode(["a"], None, options).lists("ids") == [[0]]
 
 
 def test_a_class_gives_roles_to_the_files_tokens_but_adds_none(tmp_path):
