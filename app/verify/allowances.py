@@ -58,6 +58,8 @@ class Allowances:
 
     def decodings(self, ids: list[int], skip_special: bool) -> set[str] | None:
         """The texts that are right for these ids, or None if the reference cannot tell."""
+        if not self._misspelt.isdisjoint(ids):
+            return None
         reference, added = self._reference.tokenizer, self._added
         # By id, so that a special token is skipped even when it was normalized.
         ids = [id for id in ids if not (skip_special and id in added and added[id].special)]
@@ -129,6 +131,12 @@ class Allowances:
     @cached_property
     def _added(self) -> dict[int, Any]:
         return dict(self._reference.tokenizer.get_added_tokens_decoder())
+
+    @cached_property
+    def _misspelt(self) -> set[int]:
+        """The added tokens that the reference lost track of while normalizing them."""
+        normalized = {id: token.content for id, token in self._added.items() if token.normalized}
+        return {id for id, text in normalized.items() if not self.has_answer(text, Matching.NONE)}
 
     @cached_property
     def _decoders(self) -> list[str]:
