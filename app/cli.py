@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from pydantic import ValidationError
 
-from app.errors import ConfigError
+from app.errors import ConfigError, TokenserveError
 from app.logs import log_as_json
 from app.settings import Settings
 
@@ -112,5 +112,5 @@ def main() -> None:
     log_as_json()
     try:
         cli()
-    except ConfigError as error:
+    except TokenserveError as error:
         sys.exit(f"tokenserve: {error}")

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import threading
 from contextlib import suppress
@@ -11,6 +12,8 @@ import orjson
 
 _MAX_WAITING_BATCHES = 100
 _CLOSING_SECONDS = 1
+# Workers share a pipe, which keeps only a write of up to 4,096 bytes in one piece.
+_WHOLE_LINES = re.compile(rb".{0,4095}\n", re.DOTALL)
 
 
 class JsonFormatter(logging.Formatter):
@@ -50,4 +53,5 @@ class AccessLog:
     def _keep_writing(self) -> None:
         while lines := self._batches.get():
             with suppress(OSError):
-                os.write(sys.stdout.fileno(), lines)
+                for some in _WHOLE_LINES.findall(lines):
+                    os.write(sys.stdout.fileno(), some)

@@ -15,6 +15,7 @@ import httpx
 from tests.support import ROOT
 
 COMMAND = [sys.executable, "-m", "app"]
+SUM = {"tokenizer": "arithmetic", "text": "12+34=46"}
 _START_SECONDS = 180  # the first one compiles the kernels
 
 

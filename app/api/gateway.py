@@ -70,7 +70,10 @@ class _Exchange:
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
             self.status = message["status"]
-            message["headers"] = [*message["headers"], (b"x-request-id", self.arrival[0].encode())]
+            message["headers"] = [
+                *message["headers"],
+                (b"x-request-id", self.arrival.request_id.encode()),
+            ]
         self.sent += len(message.get("body", b""))
         await self._send(message)
 

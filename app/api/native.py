@@ -63,13 +63,12 @@ def _encode(
         prompt, tokens = tokenize_chat(
             entry, conversation, sanitize=request.splits_special_tokens(), spans=options.needs_spans
         )
-        inputs = Inputs(tokens, 1, [prompt], tokens.rows)
+        inputs = Inputs.single(prompt, tokens)
         encoding = tokenizer.arrange(inputs, options._replace(add_special_tokens=False))
     elif request.words is not None:
         encoding = tokenizer.encode_words(request.words, pairs, options)
     else:
-        texts = request.texts or [] if request.text is None else [request.text]
-        encoding = tokenizer.encode(texts, pairs, options)
+        encoding = tokenizer.encode(request.batch(), pairs, options)
     call.tokens = len(encoding.columns["ids"])
     return encoding
 

@@ -66,5 +66,5 @@ class Service:
             # Only the frames, since an exception's message may quote the request.
             frames = "".join(traceback.format_tb(error.__traceback__))
             _log.error("%s raised %s\n%s", operation.path, type(error).__name__, frames)
-            fault = RequestError("tokenserve has a bug; its log has the place.", code="internal")
+            fault = RequestError("tokenserve has a bug. Its log has the place.", code="internal")
             return refusal(operation.path, fault, HTTPStatus.INTERNAL_SERVER_ERROR)

@@ -27,7 +27,7 @@ class ShortcutProtocol(HttpToolsProtocol):
         self._service: Service = self.app_state["service"]
         self._target: tuple[Operation, Call] | None = None  # while on the shortcut
         self._chunks: list[bytes] = []
-        self._arrival: Arrival = "", 0.0
+        self._arrival = Arrival("", 0.0)
         self._is_amid_headers = False
         self._watchdog = Watchdog(self.loop, self._on_silence)
 
@@ -108,7 +108,9 @@ class ShortcutProtocol(HttpToolsProtocol):
         body = b"".join(reply.parts)
         common = b"".join([b"%b: %b\r\n" % header for header in self.server_state.default_headers])
         status = STATUS_LINE[reply.status]
-        self.transport.write(_REPLY % (status, common, len(body), self._arrival[0].encode(), body))
+        self.transport.write(
+            _REPLY % (status, common, len(body), self._arrival.request_id.encode(), body)
+        )
         return len(body)
 
     def _hand_over(self) -> None:

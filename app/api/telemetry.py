@@ -8,7 +8,7 @@ import time
 from functools import partial
 from itertools import count, groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
@@ -28,13 +28,16 @@ _AMOUNTS = itemgetter("tokens", "received", "sent", "seconds")
 _log_line = partial(orjson.dumps, option=orjson.OPT_APPEND_NEWLINE)
 
 
-Arrival = tuple[str, float]  # a request's id, and when its headers were complete
+class Arrival(NamedTuple):
+    request_id: str
+    clock: float  # when its headers were complete
 
 
 def arrival(headers: dict[bytes, bytes]) -> Arrival:
     """The id is the caller's X-Request-ID, if that looks like one."""
     given = headers.get(b"x-request-id")
-    return given.decode() if given and _TRACE_ID.fullmatch(given) else next(_OWN_IDS), time.time()
+    request_id = given.decode() if given and _TRACE_ID.fullmatch(given) else next(_OWN_IDS)
+    return Arrival(request_id, time.monotonic())
 
 
 class Telemetry:
@@ -64,17 +67,18 @@ class Telemetry:
         traffic: tuple[int, int],
     ) -> None:
         """Nothing here is a user's text, and each label has a bounded set of values."""
+        (status, code), (received, sent) = outcome, traffic
         record = {
-            "time": arrived[1],
-            "request_id": arrived[0],
+            "time": time.time(),
+            "request_id": arrived.request_id,
             "route": route,
-            "status": outcome[0],
-            "code": outcome[1],
+            "status": status,
+            "code": code,
             "tokenizer": call.served_by if call else "",
             "tokens": call.tokens if call else 0,
-            "received": traffic[0],
-            "sent": traffic[1],
-            "seconds": time.time() - arrived[1],
+            "received": received,
+            "sent": sent,
+            "seconds": time.monotonic() - arrived.clock,
         }
         self._records.append(record)
 

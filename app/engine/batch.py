@@ -8,7 +8,7 @@
 `origins` is empty unless offsets are wanted. Stages pass added tokens through untouched.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -67,10 +67,7 @@ def run(stages: Iterable[Stage], batch: Batch) -> Batch:
 
 def batch_of(texts: Iterable[str], *, track: bool = False) -> Batch:
     """One row of one piece per text."""
-    return batch_of_bytes([text.encode() for text in texts], track=track)
-
-
-def batch_of_bytes(chunks: Sequence[bytes], *, track: bool = False) -> Batch:
+    chunks = list(map(str.encode, texts))
     text = np.frombuffer(bytearray().join([*chunks, _SLACK_BYTES]), np.uint8)
     pieces = np.empty((len(chunks), 3), np.int32)
     rows = np.array([0, *map(len, chunks)], np.int32)

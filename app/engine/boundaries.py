@@ -6,11 +6,12 @@ import numpy as np
 
 from app.engine.batch import batch_of
 from app.engine.graphemes import Graphemes, grapheme_end, graphemes
-from app.engine.kernels.char_table import CODE_POINTS, char_table, char_value
+from app.engine.kernels.char_table import char_table, char_value
 from app.engine.kernels.compiler import Bools, Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import unsigned
 from app.engine.kernels.utf8 import count_chars, read_char
 from app.engine.unicode import CharSet, chars, regex_property
+from app.engine.unicode.charset import CODE_POINTS
 
 # From worst to best. CHARACTER is inside a grapheme or an added token, and PIECE is where the
 # pre-tokenizer splits. Spaces go with the word after them, as they do in most vocabularies, and

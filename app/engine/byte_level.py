@@ -11,6 +11,10 @@ BYTE_OF_LETTER = {ord(letter): byte for byte, letter in LETTER_OF_BYTE.items()}
 WORD_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 
 
+def spelled(text: str) -> str:
+    return text.encode().decode("latin-1").translate(LETTER_OF_BYTE)
+
+
 def unspelled(by_spelling: dict[str, int]) -> dict[str, int]:
     """The entries that are written in this alphabet, keyed by their bytes read as Latin-1."""
     letters = set(LETTER_OF_BYTE.values())

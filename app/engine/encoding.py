@@ -79,6 +79,10 @@ class Inputs(NamedTuple):
     texts: Sequence[str]  # what the spans point into: the sequences, or their words
     text_rows: Ints  # the tokens of each of those
 
+    @classmethod
+    def single(cls, text: str, tokens: Tokens) -> "Inputs":
+        return cls(tokens, 1, [text], tokens.rows)
+
 
 def arrange(
     inputs: Inputs, template: Template, vocabulary: Vocabulary, options: EncodeOptions
@@ -98,12 +102,8 @@ class _Table:
     def __init__(
         self, inputs: Inputs, template: Template, vocabulary: Vocabulary, options: EncodeOptions
     ) -> None:
-        self.inputs, self.template, self.vocabulary, self.options = (
-            inputs,
-            template,
-            vocabulary,
-            options,
-        )
+        self.inputs, self.options = inputs, options
+        self.template, self.vocabulary = template, vocabulary
         self.windows = self._cut()
         self.layout = self._lay_out()
         self.rows = self._measure()

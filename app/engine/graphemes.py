@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from app.engine import unicode
-from app.engine.kernels.char_table import CODE_POINTS, char_table, char_value
+from app.engine.kernels.char_table import char_table, char_value
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline
 from app.engine.kernels.machine import unsigned
 from app.engine.kernels.utf8 import read_char
+from app.engine.unicode.charset import CODE_POINTS
 
 _BREAK = -1
 _START = 0

@@ -1,12 +1,13 @@
 """Laying windows of tokens, special tokens and padding out in rows, one column at a time."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from app.engine.kernels.compiler import IntRows, Ints, Longs, inline, kernel
 from app.engine.kernels.machine import unsigned
 from app.engine.post_processors import NONE
+from app.engine.truncation import Direction
 
 
 class Padding(NamedTuple):
@@ -15,7 +16,7 @@ class Padding(NamedTuple):
     type_id: int = 0
     length: int | None = None  # None pads to the longest
     multiple_of: int | None = None
-    direction: Literal["right", "left"] = "right"
+    direction: Direction = "right"
 
     def width(self, longest: int) -> int:
         width = longest if self.length is None else self.length

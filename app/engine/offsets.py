@@ -64,12 +64,8 @@ def trim(spans: IntRows, margins: IntRows, windows: Ints, sequences: Ints, rule:
     """`sequences` says which side of a pair each window is from."""
     for window in range(len(windows) - 1):
         for at in range(windows[window], windows[window + 1]):
-            start, end, leading, trailing = (
-                spans[at, 0],
-                spans[at, 1],
-                margins[at, 0],
-                margins[at, 1],
-            )
+            start, end = spans[at, 0], spans[at, 1]
+            leading, trailing = margins[at, 0], margins[at, 1]
             spared = at == windows[window] and rule.spares_first >> sequences[window] & 1 == 1
             if leading != 1 or not (spared or (rule.spares_space and start == 0)):
                 start = min(start + leading, end)

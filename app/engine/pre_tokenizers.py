@@ -5,7 +5,7 @@ from functools import singledispatch
 from app.engine.batch import Stage
 from app.engine.byte_level import WORD_PATTERN
 from app.engine.normalizers import edits, spell_bytes
-from app.engine.patterns import Pattern, class_pattern, literal_pattern, regex_pattern
+from app.engine.patterns import Pattern, class_pattern, literal_pattern, pattern_of, regex_pattern
 from app.engine.script_runs import split_scripts
 from app.engine.splitting import split
 from app.engine.unicode import CharSet, chars
@@ -42,8 +42,7 @@ def _metaspace(pre_tokenizer: spec.Metaspace) -> list[Stage]:
 
 @pre_tokenizer_stages.register
 def _split(pre_tokenizer: spec.Split) -> list[Stage]:
-    text, regex = pre_tokenizer.pattern.String, pre_tokenizer.pattern.Regex
-    pattern = literal_pattern(text or "") if regex is None else regex_pattern(regex)
+    pattern = pattern_of(pre_tokenizer.pattern)
     return [split(pattern, pre_tokenizer.behavior, invert=pre_tokenizer.invert)]
 
 

@@ -5,10 +5,11 @@ from functools import cache
 import numpy as np
 
 from app.engine.batch import Batch, piece_at, set_piece
-from app.engine.kernels.char_table import CODE_POINTS, char_table, char_value
+from app.engine.kernels.char_table import char_table, char_value
 from app.engine.kernels.compiler import Ints, kernel
 from app.engine.kernels.utf8 import read_char
 from app.engine.unicode import scripts
+from app.engine.unicode.charset import CODE_POINTS
 
 _ANY = 0  # it joins the run before it, and is lost if there is none
 

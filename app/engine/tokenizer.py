@@ -93,9 +93,10 @@ class Tokenizer:
         """How many tokens the post-processor adds."""
         return self._template(1 + pair, True).special_count
 
-    def token_texts(self, tokens: Tokens) -> list[str]:
-        """As the reference spells them. It needs the tokens' spans."""
-        return list(self.vocabulary.spell(tokens))
+    def repeats_text(self) -> bool:
+        """Whether the post-processor gives a single text's tokens more than once."""
+        template = self._template(1, True)
+        return len(template.parts) - template.special_count > 1
 
     def trace(self, text: str, matching: Matching = Matching.ALL) -> list[tuple[str, Batch]]:
         """The text after each component that comes before the model."""

@@ -28,7 +28,6 @@ class Truncation(NamedTuple):
 class Windows(NamedTuple):
     kept: Longs  # the windows' tokens, as indices into the batch's
     bounds: Ints  # of each window in `kept`
-    texts: Longs  # per window, the text that it is from
     members: IntRows  # per sequence, each row's window
     source: Longs  # per row, its input
     truncated: Bools  # per row
@@ -65,7 +64,7 @@ def cut_windows(
     kept = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
     members, source = _pair_up(extras, leading)
     truncated = is_cut.max(axis=0)[source]
-    return Windows(kept, bounds.astype(np.int32), texts, members, source, truncated)
+    return Windows(kept, bounds.astype(np.int32), members, source, truncated)
 
 
 def _limits(sizes: Longs, budget: int, rule: Truncation) -> Longs:

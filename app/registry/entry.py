@@ -16,6 +16,8 @@ from app.spec.config import TokenizerConfig
 from app.spec.lengths import Padding, Truncation
 from app.spec.reading import collector_paused
 
+Status = Literal["ready", "untrained", "failed"]
+
 _log = logging.getLogger(__name__)
 
 _UNTRAINED = (
@@ -27,7 +29,7 @@ _UNTRAINED = (
 @dataclass(frozen=True, eq=False)
 class Entry:
     name: str
-    status: Literal["ready", "untrained", "failed"]
+    status: Status
     tokenizer: Tokenizer | None = None
     error: str | None = None
     notes: list[str] = field(default_factory=list)

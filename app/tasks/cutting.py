@@ -72,6 +72,8 @@ class TokenMap:
 
 def budget_of(tokenizer: Tokenizer, max_tokens: int, add_special_tokens: bool) -> int:
     """How many of the tokens are left for the text."""
+    if tokenizer.repeats_text():
+        raise RequestError("This tokenizer's template repeats the text, so it cannot cut it.")
     specials = tokenizer.special_count() if add_special_tokens else 0
     if max_tokens <= specials:
         raise RequestError(

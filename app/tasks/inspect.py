@@ -101,7 +101,7 @@ def inspect(
 
 def _tokens(tokenizer: Tokenizer, prompt: str, tokens: Tokens, specials: bool) -> list[Token]:
     options = EncodeOptions(specials, include=("tokens", "offsets", "special_tokens_mask"))
-    encoding = tokenizer.arrange(Inputs(tokens, 1, [prompt], tokens.rows), options)
+    encoding = tokenizer.arrange(Inputs.single(prompt, tokens), options)
     ids, texts, spans, inserted = (column.tolist() for column in encoding.columns.values())
     kinds = np.select([tokens.added, _is_unknown(tokenizer, tokens)], ["added", "unknown"], "text")
     own = cycle(kinds.tolist())  # a post-processor may repeat the text

@@ -7,11 +7,10 @@ from http.client import HTTPResponse
 import orjson
 import pytest
 
-from tests.servers import eventually, serving
+from tests.servers import SUM, eventually, serving
 
 MIB = 1 << 20
 KEY = {"authorization": "Bearer sesame"}
-SUM = {"tokenizer": "arithmetic", "text": "12+34=46"}
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@
 
 import pytest
 
-SUM = {"tokenizer": "arithmetic", "text": "12+34=46"}
+from tests.servers import SUM
 
 
 @pytest.mark.parametrize("path", ["/encode", "/decode"])
@@ -30,8 +30,8 @@ def test_an_unknown_tokenizer_suggests_a_name(samples):
         ({"text": 12}, "text"),
         ({"text": None}, None),
         ({"texts": ["1"]}, None),
-        ({"pairs": ["1", "2"]}, None),
-        ({"pairs": [["1"]]}, None),
+        ({"pairs": ["1", "2"]}, "pairs"),
+        ({"pairs": [["1"]]}, "pairs"),
         ({"tools": [{}]}, None),
         ({"include": ["colour"]}, "include.0"),
         ({"add_special_tokens": "no"}, "add_special_tokens"),

@@ -2,9 +2,7 @@ import httpx
 import orjson
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.servers import eventually, serving
-
-SUM = {"tokenizer": "arithmetic", "text": "12+34=46"}
+from tests.servers import SUM, eventually, serving
 
 
 def metric(server, name, **labels):

@@ -5,6 +5,7 @@ import pytest
 from app.errors import RequestError
 from app.tasks.chunk import chunk
 from app.tasks.truncate import truncate
+from tests.engine import building
 from tests.tasks.cuts import RUNS, every_kind
 from tests.tasks.models import ours, prose
 
@@ -18,12 +19,21 @@ def test_a_budget_too_small_for_one_character_is_refused(task):
         task(ours("byte_bpe"), ["a"], max_tokens=2)
 
 
+@pytest.mark.parametrize("task", [chunk, truncate])
+def test_a_template_that_repeats_the_text_is_refused(task):
+    text = {"Sequence": {"id": "A", "type_id": 0}}
+    processor = {"type": "TemplateProcessing", "single": [text, text], "pair": [text]}
+    model = {"type": "BPE", "vocab": {"a": 0}, "merges": []}
+    with pytest.raises(RequestError, match="repeats"):
+        task(building.ours({"post_processor": processor, "model": model}), ["aa"], max_tokens=4)
+
+
 class Meter:
     """A tokenizer that records how much it is asked to do."""
 
     def __init__(self, tokenizer):
         self._tokenizer, self.calls, self.characters = tokenizer, 0, 0
-        self.special_count = tokenizer.special_count
+        self.special_count, self.repeats_text = tokenizer.special_count, tokenizer.repeats_text
 
     def tokenize(self, texts, **options):
         self.calls += 1

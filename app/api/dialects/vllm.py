@@ -105,7 +105,7 @@ def tokenize(call: Call, request: VllmTokenizeRequest) -> object:
     options = EncodeOptions(
         request.messages is None if specials is None else specials, max_values=call.max_values
     )
-    ids = tokenizer.arrange(Inputs(tokens, 1, [prompt], tokens.rows), options).columns["ids"]
+    ids = tokenizer.arrange(Inputs.single(prompt, tokens), options).columns["ids"]
     call.tokens = len(ids)
     return {
         "count": len(ids),

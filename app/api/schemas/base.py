@@ -45,7 +45,7 @@ def explained(fault: Any) -> RequestError:
     """One of pydantic's faults, as ours."""
     param = ".".join(map(str, fault["loc"]))[:_MAX_PARAM_LENGTH]
     if fault["type"] == "extra_forbidden":
-        message = f"There is no field {reprlib.repr(param)}; /docs lists the fields."
+        message = f"There is no field {reprlib.repr(param)}. /docs lists the fields."
     else:
-        message = f"{param or 'body'}: {fault['msg'].removeprefix('Value error, ')}."
-    return RequestError(message, param=param or None)
+        message = f"{param}: {fault['msg']}."
+    return RequestError(message, param=param)

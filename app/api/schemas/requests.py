@@ -9,6 +9,7 @@ from app.api.schemas.ids import Ids, RequestWithIds
 from app.engine.encoding import Column
 from app.engine.offsets import OffsetUnit
 from app.engine.truncation import Direction, Strategy
+from app.errors import RequestError
 from app.tasks.chat import Conversation
 
 Name = Annotated[
@@ -46,7 +47,11 @@ def _switched(rule: type[Wire]) -> BeforeValidator:
 
 def _exactly_one(**inputs: object) -> None:
     if list(inputs.values()).count(None) != len(inputs) - 1:
-        raise ValueError(f"give exactly one of {', '.join(inputs)}")
+        raise RequestError(f"Give exactly one of {', '.join(inputs)}.")
+
+
+def _as_batch(texts: list[str] | None, text: str | None) -> list[str]:
+    return [text] if text is not None else (texts or [])
 
 
 class _Promptable(Request):
@@ -82,10 +87,9 @@ class _Promptable(Request):
         )
 
     def _check_chat_fields(self) -> None:
-        if self.messages is None and (
-            self.tools or self.template_args or self.continue_final_message
-        ):
-            raise ValueError("tools, template_args and continue_final_message need messages")
+        is_for_chat = self.tools or self.template_args or self.continue_final_message
+        if is_for_chat and self.messages is None:
+            raise RequestError("tools, template_args and continue_final_message need messages.")
 
 
 class CountRequest(_Promptable):
@@ -102,10 +106,13 @@ class CountRequest(_Promptable):
         if self.pairs is not None:
             kind = str if self.words is None else list
             if self.messages or len(self.pairs) != self.input_count():
-                raise ValueError("pairs needs one item for each of texts or words")
+                raise RequestError("Give one pair for each of texts or words.", param="pairs")
             if not all(isinstance(pair, kind) for pair in self.pairs):
-                raise ValueError("pairs holds strings, or with words lists of strings")
+                raise RequestError("A pair is a string, or with words a list.", param="pairs")
         return self
+
+    def batch(self) -> list[str]:
+        return _as_batch(self.texts, self.text)
 
     def input_count(self) -> int:
         return 1 if self.text is not None else len(self.texts or self.words or self.messages or ())
@@ -149,7 +156,7 @@ class _Budgeted(Request):
         return self
 
     def batch(self) -> list[str]:
-        return self.texts or [] if self.text is None else [self.text]
+        return _as_batch(self.texts, self.text)
 
 
 class TruncateRequest(_Budgeted):

@@ -16,8 +16,8 @@ from app.engine.decoders.steps import (
     fuse,
     mend,
 )
-from app.engine.normalizers import edits, replace_pattern
-from app.engine.patterns import regex_pattern
+from app.engine.normalizers import edits
+from app.engine.patterns import pattern_of, regex_pattern
 from app.engine.unicode import CharSet
 from app.spec import decoders as spec
 
@@ -91,7 +91,7 @@ def _strip(decoder: spec.Strip) -> list[Stage]:
 
 @decoder_steps.register
 def _replace(decoder: spec.Replace) -> list[Stage]:
-    return [EachToken([replace_pattern(decoder.pattern, decoder.content)])]
+    return [EachToken([edits.replace(pattern_of(decoder.pattern), decoder.content)])]
 
 
 def _to_space(mark: str) -> list[Stage]:

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from app.engine.batch import TOKEN, UNTRACKED, VERBATIM, Batch, batch_of, piece_at, run, set_piece
-from app.engine.byte_level import LETTER_OF_BYTE
+from app.engine.byte_level import spelled
 from app.engine.decoders.components import CLEANUP, decoder_steps, join_by_spaces
 from app.engine.decoders.steps import FIRST, LAST, ONLY, PLACES, EachToken, fuse, mend
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, Longs, inline, kernel
@@ -73,7 +73,7 @@ def _spell_vocabulary(vocabulary: Vocabulary, texts: list[str | None]) -> Batch:
     batch = batch_of(text or "" for text in texts)
     for added in vocabulary.added:
         # The model's tokens may be in ByteLevel's letters, and so may what a normalizer wrote.
-        spelt = added.content.encode().decode("latin-1").translate(LETTER_OF_BYTE)
+        spelt = spelled(added.content)
         by_normalizer = spelt != added.content and spelt in (texts[added.id] or "")
         if vocabulary.model_tokens[added.id] != added.content and not by_normalizer:
             batch.pieces[added.id, TOKEN] = VERBATIM

@@ -11,8 +11,8 @@ import numpy as np
 
 from app.engine.kernels.compiler import Ints, inline
 from app.engine.kernels.machine import unsigned
+from app.engine.unicode.charset import CODE_POINTS
 
-CODE_POINTS = 0x110000
 _BLOCK_BITS = 8
 _BLOCK_SIZE = 1 << _BLOCK_BITS
 _BLOCK_COUNT = CODE_POINTS >> _BLOCK_BITS

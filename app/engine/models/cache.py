@@ -37,7 +37,7 @@ _SIZE_MASK = (1 << _SIZE_BITS) - 1
 _SLOT, _TAG, _BUCKET = BLOCK_INTS, BLOCK_INTS - 1, 2 * BLOCK_INTS  # counted in ints
 _EMPTY_WORD = 0  # the entry with no tokens, which a vacant slot names
 
-_MIN_BUCKETS, _MAX_BUCKETS = 1 << 12, 1 << 18
+_MAX_BUCKETS = 1 << 18
 _TOKENS_PER_BUCKET, _MAX_TOKENS = 8, 1 << 20
 _LOOKAHEAD = 64  # words between asking for a bucket and reading it
 _HEAD_SALT, _TAIL_SALT = 0x2D358DCCAA6C78A5, 0x4B33A62ED433D4A3
@@ -49,49 +49,53 @@ class Lookup(NamedTuple):
 
 
 class Cache:
-    """`seeds` are words that are likely to come, the likeliest last."""
-
-    def __init__(self, model: Model, seeds: Batch) -> None:
-        buckets = min(max(1 << len(seeds.pieces).bit_length(), _MIN_BUCKETS), _MAX_BUCKETS)
+    def __init__(self, model: Model, expected_words: int) -> None:
+        buckets = min(1 << expected_words.bit_length(), _MAX_BUCKETS)
         self._model = model
         self._slots = aligned_zeros(buckets * _BUCKET, np.int32)
-        self._room = min(buckets * _TOKENS_PER_BUCKET, _MAX_TOKENS)
-        self.known = self._usual = _output(self._room, aligned_zeros)
+        room = min(buckets * _TOKENS_PER_BUCKET, _MAX_TOKENS)
+        self.known = self._usual = _output(room, aligned_zeros)
         self._count = _EMPTY_WORD + 1
-        self.look_up(seeds)
+        self._is_sound = True
+
+    def seed(self, words: Batch) -> None:
+        """With words that are likely to come, the likeliest last."""
+        self.look_up(words)
         self._forget()
 
     def look_up(self, batch: Batch) -> Ints:
         """Each piece's entry."""
-        pieces, first = batch.pieces, self._count
+        pieces = batch.pieces
         found = Lookup(np.empty(len(pieces), np.int32), np.empty(pieces.shape, np.int32))
-        missed, size = _look_up(self._slots, batch, found, first)
+        missed, size = _look_up(self._slots, batch, found, self._count)
         if missed:
-            used = max(first, self.known.bounds.item(first))
-            needed = used + size * self._model.tokens_per_byte
-            if needed > len(self.known.ids) - BLOCK_INTS:
-                self.known = _enlarged(self.known, used, needed)
-            ids, spans, bounds = self.known
-            words, out = (
-                Words(batch.text, found.missed[:missed], size),
-                Output(ids, spans, bounds[first:]),
-            )
-            self._model.encode(words, out)
-            _inline_single_tokens(self._slots, words.pieces, out, first)
-            self._count += missed
+            self._is_sound = False  # slots name entries that do not exist yet
+            self._encode(Words(batch.text, found.missed[:missed], size))
+            self._is_sound = True
         return found.entries
 
     def tidy(self) -> None:
-        """Between batches: a cache that has outgrown its room starts again."""
-        if self.known is not self._usual:
+        """Between batches: start again after outgrowing the usual room, or after an error."""
+        if self.known is not self._usual or not self._is_sound:
             self._forget()
+
+    def _encode(self, words: Words) -> None:
+        first = self._count
+        used = max(first, self.known.bounds.item(first))
+        needed = used + words.size * self._model.tokens_per_byte
+        if needed > len(self.known.ids) - BLOCK_INTS:
+            self.known = _enlarged(self.known, used, needed)
+        out = Output(self.known.ids, self.known.spans, self.known.bounds[first:])
+        self._model.encode(words, out)
+        _inline_single_tokens(self._slots, words.pieces, out, first)
+        self._count += len(words.pieces)
 
     def _forget(self) -> None:
         """Start `known` afresh. Words of one token do not need it, and stay."""
         tags = self._slots[_TAG::_SLOT]
         tags[tags > 0] = _EMPTY_WORD
         self._count = _EMPTY_WORD + 1
-        self.known = self._usual
+        self.known, self._is_sound = self._usual, True
 
 
 def _output(room: int, allocate: Callable[[int, type], Ints]) -> Output:

@@ -1,5 +1,7 @@
 """A model behind its cache: from a batch of words to their tokens."""
 
+import threading
+
 from app.engine.batch import END, START, Batch, Stage, batch_of, run
 from app.engine.decoders.byte_level import unspell_bytes
 from app.engine.models import bpe
@@ -13,6 +15,8 @@ from app.engine.tokens import Tokens, gather, locate
 from app.spec import models as spec
 
 _NEVER_LITERAL = -2
+_MIN_CACHED_WORDS = 4000
+_USES_PER_WORD = 8
 
 
 def reads_bytes(model: spec.Model) -> bool:
@@ -24,26 +28,30 @@ class CachedModel:
 
     def __init__(self, model: spec.Model, tokens: list[str], *, bytewise: bool) -> None:
         self._model, self._stages = _build(model, tokens, bytewise)
-        self._seeds = _seeds(tokens, bytewise)
-        self._idle_caches = [Cache(self._model, self._seeds)]
+        self._cache = Cache(self._model, max(len(tokens), _MIN_CACHED_WORDS))
+        self._cache.seed(_seeds(tokens, bytewise))
+        self._lock = threading.Lock()
         # Unigram's unknown token is spelt as the text that it stands for.
         unknown = model.unk_id if isinstance(model, spec.Unigram) else None
         self._literal_id = _NEVER_LITERAL if unknown is None else unknown
 
     def __call__(self, batch: Batch, *, spans: bool) -> Tokens:
         batch = run(self._stages, batch)
+        if not self._lock.acquire(blocking=False):
+            # Another thread has the cache. A batch repeats its own words, so a new one serves.
+            return self._tokens(
+                batch, Cache(self._model, len(batch.pieces) // _USES_PER_WORD), spans
+            )
         try:
-            cache = self._idle_caches.pop()
-        except IndexError:
-            cache = Cache(self._model, self._seeds)
+            return self._tokens(batch, self._cache, spans)
+        finally:
+            self._cache.tidy()
+            self._lock.release()
+
+    def _tokens(self, batch: Batch, cache: Cache, spans: bool) -> Tokens:
         entries = cache.look_up(batch)
         tokens = gather(batch, entries, cache.known, self._model.tokens_per_byte)
-        if spans:
-            tokens = locate(tokens, batch, entries, cache.known, self._literal_id)
-        # Not reached after an error, which may have left the cache half written.
-        cache.tidy()
-        self._idle_caches.append(cache)
-        return tokens
+        return locate(tokens, batch, entries, cache.known, self._literal_id) if spans else tokens
 
 
 def _build(model: spec.Model, tokens: list[str], bytewise: bool) -> tuple[Model, list[Stage]]:

@@ -31,9 +31,7 @@ class Scores(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    positions: (
-        IntRows  # a character, its offset in the word, and the best token that ends before it
-    )
+    positions: IntRows  # a character, its offset, and the best token that ends before it
     totals: Floats  # of the best path to each position
     walks: IntRows  # the nodes that each walk passed
     waiting: Ints
@@ -51,15 +49,12 @@ def lattice_for(size: int, longest_token: int) -> Lattice:
 @inline
 def append_word(lattice: Lattice, position: int, word: Bytes) -> int:
     """Return the position after the word's boundary."""
-    at, total = 0, 0.0
+    positions, at, total = lattice.positions, 0, 0.0
     while at <= len(word):
         char, following = read_char(word, at) if at < len(word) else (_BOUNDARY, at + 1)
         row = unsigned(position)
-        lattice.positions[row, CHAR], lattice.positions[row, OFFSET] = char, at
-        lattice.positions[row, BEST_START], lattice.positions[row, BEST_NODE] = (
-            position - 1,
-            UNKNOWN,
-        )
+        positions[row, CHAR], positions[row, OFFSET] = char, at
+        positions[row, BEST_START], positions[row, BEST_NODE] = position - 1, UNKNOWN
         lattice.totals[row] = total
         at, position, total = following, position + 1, IMPOSSIBLE
     return position

@@ -8,10 +8,9 @@ from app.engine.normalizers import edits
 from app.engine.normalizers.char_map import char_map
 from app.engine.normalizers.normal_forms import normal_form
 from app.engine.normalizers.precompiled import precompiled
-from app.engine.patterns import regex_pattern
+from app.engine.patterns import pattern_of
 from app.engine.unicode import chars, mapping
 from app.spec import normalizers as spec
-from app.spec.patterns import Pattern
 
 
 @singledispatch
@@ -66,7 +65,7 @@ def _strip(normalizer: spec.Strip) -> list[Stage]:
 
 @normalizer_stages.register
 def _replace(normalizer: spec.Replace) -> list[Stage]:
-    return [replace_pattern(normalizer.pattern, normalizer.content)]
+    return [edits.replace(pattern_of(normalizer.pattern), normalizer.content)]
 
 
 @normalizer_stages.register
@@ -77,12 +76,6 @@ def _prepend(normalizer: spec.Prepend) -> list[Stage]:
 @normalizer_stages.register
 def _precompiled(normalizer: spec.Precompiled) -> list[Stage]:
     return [precompiled(normalizer.precompiled_charsmap)]
-
-
-def replace_pattern(pattern: Pattern, content: str) -> Stage:
-    if pattern.String is not None:
-        return edits.replace_text(pattern.String, content)
-    return edits.replace(regex_pattern(pattern.Regex or ""), content)
 
 
 @cache

@@ -99,13 +99,10 @@ def _replace_matches(source: Batch, target: Batch, segments: Segments, content: 
                 stop = cut >> 1
                 if not cut & 1:
                     out = keep(source, at, stop, target, out)
+                elif stop > start:
+                    out = insert(content, origin_at(source, stop - 1), target, out)
                 else:
-                    origin = (
-                        origin_at(source, stop - 1)
-                        if stop > start
-                        else _opening(source, row, index)
-                    )
-                    out = insert(content, origin, target, out)
+                    out = insert(content, _opening(source, row, index), target, out)
                 at = stop
             set_piece(target.pieces, index, first, out, token)
     return out
@@ -116,9 +113,8 @@ def _opening(source: Batch, row: int, index: int) -> int:
     """The empty place where a stretch between added tokens began, whatever was deleted since."""
     if index == source.rows[row]:
         return LEADING | INSERTED
-    return (
-        origin_at(source, piece_at(source.pieces, index - 1)[1] - 1) & INDEX_MASK
-    ) + 1 | INSERTED
+    _, token_end, _ = piece_at(source.pieces, index - 1)
+    return (origin_at(source, token_end - 1) & INDEX_MASK) + 1 | INSERTED
 
 
 @kernel
@@ -135,10 +131,8 @@ def _prepend(source: Batch, target: Batch, edit: Prepend) -> int:
                 if out == first:  # with no prefix, the reference takes the first character for one
                     following = read_char(source.text, start)[1]
                     letter = source.text[start : following + SLACK]
-                    start, out = (
-                        following,
-                        insert(letter, _opening(source, row, index), target, out),
-                    )
+                    out = insert(letter, _opening(source, row, index), target, out)
+                    start = following
             out = keep(source, start, end, target, out)
             set_piece(target.pieces, index, first, out, token)
     return out

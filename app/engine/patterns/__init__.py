@@ -15,10 +15,25 @@ from app.engine.patterns.parser import parse
 from app.engine.patterns.scan import Automaton, Segments
 from app.engine.patterns.tree import Node, Repeat, choice, sequence
 from app.engine.unicode import CharSet
+from app.spec import patterns as spec
 
-__all__ = ["Pattern", "Segments", "backtracks", "class_pattern", "literal_pattern", "regex_pattern"]
+__all__ = [
+    "Pattern",
+    "Segments",
+    "backtracks",
+    "class_pattern",
+    "literal_pattern",
+    "pattern_of",
+    "regex_pattern",
+]
 
 Pattern = Automaton | Backtracker | Literal
+
+
+def pattern_of(written: spec.Pattern) -> Pattern:
+    if written.Regex is None:
+        return literal_pattern(written.String or "")
+    return regex_pattern(written.Regex)
 
 
 @lru_cache

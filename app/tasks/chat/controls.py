@@ -23,6 +23,7 @@ from app.errors import RequestError, TooLargeError
 
 MAX_QUOTED = 100_000  # each is a stretch of its own, which costs far more than its characters
 
+_MAX_NESTING = 100  # `re` compiles groups recursively
 _SURROGATES = range(0xD800, 0xE000)
 _ESCAPED_SURROGATE = re.compile(r"\\u(d[89a-f][0-9a-f]{2})")
 
@@ -139,6 +140,8 @@ def _any_of(words: Iterable[str], cut_short_by: str | None = None) -> str:
         return [re.escape(head) + rest([tail[1:] for tail in group]) for head, group in groups]
 
     def rest(tails: list[str]) -> str:
+        if len(tails) == 1 and len(tails[0]) > _MAX_NESTING:
+            return "".join(f"(?:{'|'.join([re.escape(char), *early_end])})" for char in tails[0])
         return "(?:" + "|".join(branches(tails) + (early_end if tails[0] else [""])) + ")"
 
     return "|".join(branches(sorted(words))) or "(?!)"

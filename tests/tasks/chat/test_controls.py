@@ -96,8 +96,16 @@ def test_spans_words_and_texts_follow_the_prompt():
     entry = chatty(PLAIN)
     chat = Conversation([said("user", f"the{TURN}\n\ntext{TURN}{TURN}"), said("user", "a")])
     prompt, tokens = tokenize_chat(entry, chat, sanitize=True, spans=True)
-    texts = [text.replace("Ċ", "\n") for text in entry.tokenizer.token_texts(tokens)]
+    texts = [text.replace("Ċ", "\n") for text in entry.tokenizer.vocabulary.spell(tokens)]
     assert [prompt[start:end] for start, end in tokens.spans.tolist()] == texts
     assert "".join(texts) == prompt
     assert tokens.added.sum() == 2
     assert set(tokens.words[1:] - tokens.words[:-1]) == {0, 1}
+
+
+def test_a_very_long_control_token():
+    token = "<" + "x" * 2000 + ">"
+    tokens = controls.ControlTokens([token, TURN], replaced=[])
+    assert tokens.occur_in([token])
+    assert tokens.occur_in([token[:1500]])
+    assert not tokens.occur_in([token[:1500] + "y"])

@@ -10,12 +10,13 @@ import numpy as np
 
 from app.engine.batch import CONTINUED, Batch, Stage, piece_at, set_piece
 from app.engine.byte_level import unspelled
-from app.engine.kernels.char_table import CODE_POINTS, char_table, char_value, sparse_char_table
+from app.engine.kernels.char_table import char_table, char_value, sparse_char_table
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import unsigned
 from app.engine.kernels.trie import code_points
 from app.engine.kernels.utf8 import read_unit
 from app.engine.models.cache import MAX_KEY_BYTES
+from app.engine.unicode.charset import CODE_POINTS
 from app.spec import models as spec
 
 _STRANGER = 0  # it may be dropped or fused, so it is never cut from its neighbours
