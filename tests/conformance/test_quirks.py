@@ -116,3 +116,12 @@ def test_trimming_spares_a_first_token_that_nothing_precedes():
     assert tokenizers.Tokenizer.from_str(document).encode(" Ġa", " Ġa").offsets == spans
     encoding = load(document).encode([" Ġa"], [" Ġa"], EncodeOptions(include=["offsets"]))
     assert encoding.lists("offsets") == [list(map(list, spans))]
+
+
+def test_a_second_frame_unmasks_the_first_ones_special_tokens():
+    bert = {"type": "BertProcessing", "cls": ["<s>", 1], "sep": ["</s>", 2]}
+    processor = {"type": "Sequence", "processors": [bert, bert]}
+    document, mask = json.dumps({"model": UNKNOWN, "post_processor": processor}), [1, 0, 0, 0, 1]
+    assert tokenizers.Tokenizer.from_str(document).encode("a").special_tokens_mask == mask
+    encoding = load(document).encode(["a"], options=EncodeOptions(include=["special_tokens_mask"]))
+    assert encoding.lists("special_tokens_mask") == [mask]
