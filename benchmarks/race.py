@@ -12,7 +12,7 @@ from benchmarks.report import progress
 from benchmarks.servers import StartError, leave_server_core
 from benchmarks.workloads import WORKLOADS, Case, Texts, case_of
 
-ROUNDS = 6
+ROUNDS = 3
 _EXCEPTION = re.compile(r"^\w+Error: .*", re.MULTILINE)
 
 # CPU seconds per request, for each contestant whose every answer was right.

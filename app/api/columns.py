@@ -32,7 +32,7 @@ def print_encoding(tokenizer: str, encoding: Encoding) -> Printed:
         slabs = _print_rows(values, bounds)
         if name in NULLABLE:
             slabs = (slab.replace(_NONE, b"null") for slab in slabs)
-        parts += (b',"%s":[' % name.encode(), *slabs, b"]")
+        parts += (b',"%s":' % name.encode(), *slabs)
     if encoding.truncated is not None:
         parts += (b',"truncated":', dumps(encoding.truncated))
     if encoding.source is not None:
@@ -43,18 +43,18 @@ def print_encoding(tokenizer: str, encoding: Encoding) -> Printed:
 
 def _print_rows(values: NDArray[Any], bounds: list[int]) -> Iterator[bytes]:
     if bounds[-1] <= _SLAB_VALUES and len(bounds) <= _SLAB_ROWS:
-        yield _print_slab(values, bounds)[1:-1]
+        yield _print_slab(values, bounds)
         return
     row = 0
     while row < len(bounds) - 1:
-        if row:
-            yield b","
+        yield b"," if row else b"["
         end = min(bisect_right(bounds, bounds[row] + _SLAB_VALUES) - 1, row + _SLAB_ROWS)
         if end > row:
             yield _print_slab(values, bounds[row : end + 1])[1:-1]
         else:
             yield from _print_long_row(values, bounds[row], bounds[row + 1])
         row = max(end, row + 1)
+    yield b"]"
 
 
 def _print_long_row(values: NDArray[Any], start: int, end: int) -> Iterator[bytes]:

@@ -18,7 +18,7 @@ from app.api.telemetry import Arrival, arrival
 from app.api.watchdog import Watchdog
 
 _PATIENCE_SECONDS = 0.1
-_REPLY = b"%b%bcontent-type: application/json\r\ncontent-length: %d\r\nx-request-id: %b\r\n\r\n%b"
+_HEAD = b"%b%bcontent-type: application/json\r\ncontent-length: %d\r\nx-request-id: %b\r\n\r\n"
 
 
 class ShortcutProtocol(HttpToolsProtocol):
@@ -105,13 +105,11 @@ class ShortcutProtocol(HttpToolsProtocol):
         )
 
     def _write(self, reply: Reply) -> int:
-        body = b"".join(reply.parts)
+        size, request_id = sum(map(len, reply.parts)), self._arrival.request_id.encode()
         common = b"".join([b"%b: %b\r\n" % header for header in self.server_state.default_headers])
-        status = STATUS_LINE[reply.status]
-        self.transport.write(
-            _REPLY % (status, common, len(body), self._arrival.request_id.encode(), body)
-        )
-        return len(body)
+        head = _HEAD % (STATUS_LINE[reply.status], common, size, request_id)
+        self.transport.write(b"".join([head, *reply.parts]))
+        return size
 
     def _hand_over(self) -> None:
         if self._target:

@@ -32,6 +32,7 @@ Ints = Annotated[NDArray[np.int32], numba.int32[::1]]
 Longs = Annotated[NDArray[np.int64], numba.int64[::1]]
 Floats = Annotated[NDArray[np.float64], numba.float64[::1]]
 IntRows = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
+LongRows = Annotated[NDArray[np.int64], numba.int64[:, ::1]]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -154,8 +154,10 @@ def trailing_zeros(emitter: _Emitter, word: Any) -> Any:
 
 @_operation(types.void)
 def prefetch(emitter: _Emitter, array: Any, at: Any) -> None:
+    """Only a hint, so `at` may be out of bounds."""
     for_reading, keep_in_all_levels, as_data = _INT(0), _INT(3), _INT(1)
-    address = emitter.pointer(array, at, _BYTE)
+    builder = emitter.builder
+    address = builder.bitcast(builder.gep(array.data, [at]), _BYTE.as_pointer())
     emitter.call(
         "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_in_all_levels, as_data
     )

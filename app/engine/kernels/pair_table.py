@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from app.engine.kernels.compiler import Longs, Shorts, inline, kernel
-from app.engine.kernels.machine import folded_product, unsigned
+from app.engine.kernels.machine import folded_product, prefetch, unsigned
 from app.engine.kernels.memory import aligned_zeros
 from app.errors import ConfigError
 
@@ -55,10 +55,38 @@ def pair_table(lefts: ArrayLike, rights: ArrayLike, values: ArrayLike) -> PairTa
 @inline
 def pair_value(table: PairTable, left: int, right: int) -> int:
     """The pair's value, or ABSENT. A pair with a negative member is always absent."""
-    key = left << KEY_BITS | right
-    hashed = _hash(key)
-    slot = table.slots[_slot(table, hashed, table.pilots[_group(table, hashed)])]
-    return min(unsigned(slot ^ key << VALUE_BITS), unsigned(ABSENT)) + 0  # type: ignore[no-any-return]
+    key = pair_key(left, right)
+    return _value(table, key, _place(table, _hash(key)))
+
+
+@inline
+def pair_key(left: int, right: int) -> int:
+    return left << KEY_BITS | right
+
+
+@inline
+def read_pairs(table: PairTable, keys: Longs, spare: Longs) -> None:
+    """Replace many keys with their values. Each pass asks for the memory that the next reads."""
+    for index in range(len(keys)):
+        spare[index] = _hash(keys[index])
+        prefetch(table.pilots, _group(table, spare[index]))
+    for index in range(len(keys)):
+        spare[index] = _place(table, spare[index])
+        prefetch(table.slots, spare[index])
+    for index in range(len(keys)):
+        keys[index] = _value(table, keys[index], spare[index])
+
+
+@inline
+def _place(table: PairTable, hashed: int) -> int:
+    return _slot(table, hashed, table.pilots[_group(table, hashed)])
+
+
+@inline
+def _value(table: PairTable, key: int, slot: int) -> int:
+    """Only the right key cancels a slot's upper bits."""
+    value: int = min(unsigned(table.slots[unsigned(slot)] ^ key << VALUE_BITS), unsigned(ABSENT))
+    return value + 0
 
 
 @inline

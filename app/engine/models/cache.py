@@ -26,6 +26,7 @@ from app.engine.kernels.machine import (
     load_word,
     prefetch,
     select,
+    trailing_zeros,
     unsigned,
 )
 from app.engine.kernels.memory import aligned_zeros
@@ -37,9 +38,10 @@ _SIZE_MASK = (1 << _SIZE_BITS) - 1
 _SLOT, _TAG, _BUCKET = BLOCK_INTS, BLOCK_INTS - 1, 2 * BLOCK_INTS  # counted in ints
 _EMPTY_WORD = 0  # the entry with no tokens, which a vacant slot names
 
-_MAX_BUCKETS = 1 << 18
+_MAX_BUCKETS = 1 << 19
 _TOKENS_PER_BUCKET, _MAX_TOKENS = 8, 1 << 20
-_LOOKAHEAD = 64  # words between asking for a bucket and reading it
+_FULL_SHARE = 0.8  # the rest spares most batches from enlarging it
+_ROUND = 63  # words looked up together, a bit each in a positive integer
 _HEAD_SALT, _TAIL_SALT = 0x2D358DCCAA6C78A5, 0x4B33A62ED433D4A3
 
 
@@ -55,6 +57,7 @@ class Cache:
         self._slots = aligned_zeros(buckets * _BUCKET, np.int32)
         room = min(buckets * _TOKENS_PER_BUCKET, _MAX_TOKENS)
         self.known = self._usual = _output(room, aligned_zeros)
+        self._full = room * _FULL_SHARE
         self._count = _EMPTY_WORD + 1
         self._is_sound = True
 
@@ -75,8 +78,9 @@ class Cache:
         return found.entries
 
     def tidy(self) -> None:
-        """Between batches: start again after outgrowing the usual room, or after an error."""
-        if self.known is not self._usual or not self._is_sound:
+        """Between batches: start again when the usual room runs out, or after an error."""
+        is_full = self.known.bounds.item(self._count) > self._full
+        if is_full or self.known is not self._usual or not self._is_sound:
             self._forget()
 
     def _encode(self, words: Words) -> None:
@@ -114,55 +118,75 @@ def _enlarged(known: Output, used: int, room: int) -> Output:
 @kernel
 def _look_up(slots: Ints, batch: Batch, found: Lookup, next_entry: int) -> tuple[int, int]:
     """Return how many words were new, and their size in all."""
-    text, pieces, entries = batch.text, batch.pieces, found.entries
     missed = missed_size = 0
-    for index in range(-_LOOKAHEAD, len(pieces)):
-        if index + _LOOKAHEAD < len(pieces):
-            start, end, _ = piece_at(pieces, index + _LOOKAHEAD)
-            bucket = _hash(text, start, end) & len(slots) - _BUCKET
-            entries[unsigned(index + _LOOKAHEAD)] = bucket
-            prefetch(slots, bucket)
-        if index < 0:
-            continue
-        start, end, token = piece_at(pieces, index)
-        bucket, size = entries[unsigned(index)], end - start
-        entry = _entry_in(slots, bucket, text, start, size)
-        entry |= _entry_in(slots, bucket + _SLOT, text, start, size)
-        if token >= 0:
-            entry = ~token
-        elif entry == _EMPTY_WORD and size:
-            entry = next_entry + missed
-            _remember(slots, bucket, text, start, size, entry)
-            set_piece(found.missed, missed, start, end, bucket)
-            missed, missed_size = missed + 1, missed_size + size
-        entries[unsigned(index)] = entry
+    _find_buckets(slots, batch, found.entries, 0)
+    for first in range(0, len(batch.pieces), _ROUND):
+        _find_buckets(slots, batch, found.entries, first + _ROUND)
+        absent = _read_buckets(slots, batch, found.entries, first)
+        while absent:
+            index = first + trailing_zeros(absent)
+            absent &= absent - 1
+            start, end, _ = piece_at(batch.pieces, index)
+            bucket = _bucket(slots, batch.text, start, end)
+            entry = _entry_in(slots, bucket, batch.text, start, end)  # if it came earlier in the round
+            if entry == _EMPTY_WORD and start < end:
+                entry = next_entry + missed
+                _remember(slots, bucket, batch.text, (start, end), entry)
+                set_piece(found.missed, missed, start, end, bucket)
+                missed, missed_size = missed + 1, missed_size + end - start
+            found.entries[index] = entry
     return missed, missed_size
 
 
 @inline
-def _hash(text: Bytes, start: int, end: int) -> int:
-    """Of the word's size and its two ends. Slots hold whole words, so a clash is only a miss."""
+def _find_buckets(slots: Ints, batch: Batch, entries: Ints, first: int) -> None:
+    """A round ahead of reading them, so that they have arrived by then."""
+    for index in range(first, min(first + _ROUND, len(entries))):
+        start, end, _ = piece_at(batch.pieces, index)
+        bucket = entries[unsigned(index)] = _bucket(slots, batch.text, start, end)
+        prefetch(slots, bucket)
+
+
+@inline
+def _read_buckets(slots: Ints, batch: Batch, entries: Ints, first: int) -> int:
+    """Replace a round's buckets with entries. Return a bit for each word that is absent."""
+    absent = 0
+    for index in range(first, min(first + _ROUND, len(entries))):
+        start, end, token = piece_at(batch.pieces, index)
+        entry = _entry_in(slots, entries[unsigned(index)], batch.text, start, end)
+        entry = entries[unsigned(index)] = select(token >= 0, ~token, entry)
+        absent |= (entry == _EMPTY_WORD) << index - first
+    return absent
+
+
+@inline
+def _bucket(slots: Ints, text: Bytes, start: int, end: int) -> int:
+    """By the word's size and its two ends. Slots hold whole words, so a clash is only a miss."""
     size = end - start
     beyond = 8 * (WORD_BYTES - min(size, WORD_BYTES)) & 63
     head = load_word(text, start) << beyond
     tail = load_word(text, max(start, end - WORD_BYTES)) << beyond
-    return int(folded_product(head ^ _HEAD_SALT, (tail ^ _TAIL_SALT) + size))
+    return int(folded_product(head ^ _HEAD_SALT, (tail ^ _TAIL_SALT) + size) & len(slots) - _BUCKET)
 
 
 @inline
-def _entry_in(slots: Ints, slot: int, text: Bytes, start: int, size: int) -> int:
-    """The slot's entry if it holds this word, and otherwise zero."""
-    tag = slots[unsigned(slot + _TAG)] + 0
-    differences = differing_bytes(slots, slot, text, start) & (1 << (size & _SIZE_MASK)) - 1
-    return int(select(differences | (tag & _SIZE_MASK) ^ size, _EMPTY_WORD, tag >> _SIZE_BITS))
+def _entry_in(slots: Ints, bucket: int, text: Bytes, start: int, end: int) -> int:
+    """The word's entry, or _EMPTY_WORD if neither slot holds it."""
+    size, found = min(end - start, _SIZE_MASK), _EMPTY_WORD
+    for slot in range(bucket, bucket + _BUCKET, _SLOT):
+        tag = slots[unsigned(slot + _TAG)] ^ size
+        differences = differing_bytes(slots, slot, text, start) & (1 << size) - 1
+        found = select(differences | tag & _SIZE_MASK, found, tag)
+    return found >> _SIZE_BITS
 
 
 @inline
-def _remember(slots: Ints, bucket: int, text: Bytes, start: int, size: int, entry: int) -> None:
-    if size <= MAX_KEY_BYTES and entry < 1 << 31 - _SIZE_BITS:
+def _remember(slots: Ints, bucket: int, text: Bytes, span: tuple[int, int], entry: int) -> None:
+    start, end = span
+    if end - start <= MAX_KEY_BYTES and entry < 1 << 31 - _SIZE_BITS:
         copy_block(slots, bucket + _SLOT, slots, bucket)
         copy_block(slots, bucket, text, start)
-        slots[bucket + _TAG] = entry << _SIZE_BITS | size
+        slots[bucket + _TAG] = entry << _SIZE_BITS | end - start
 
 
 @kernel

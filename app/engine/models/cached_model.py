@@ -15,7 +15,9 @@ from app.engine.tokens import Tokens, gather, locate
 from app.spec import models as spec
 
 _NEVER_LITERAL = -2
-_MIN_CACHED_WORDS = 4000
+
+# How many distinct words to expect of a vocabulary, and of a batch.
+_WORDS_PER_TOKEN, _MIN_WORDS = 4, 4000
 _USES_PER_WORD = 8
 
 
@@ -28,7 +30,7 @@ class CachedModel:
 
     def __init__(self, model: spec.Model, tokens: list[str], *, bytewise: bool) -> None:
         self._model, self._stages = _build(model, tokens, bytewise)
-        self._cache = Cache(self._model, max(len(tokens), _MIN_CACHED_WORDS))
+        self._cache = Cache(self._model, max(len(tokens) * _WORDS_PER_TOKEN, _MIN_WORDS))
         self._cache.seed(_seeds(tokens, bytewise))
         self._lock = threading.Lock()
         # Unigram's unknown token is spelt as the text that it stands for.

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.kernels.compiler import Bytes, Floats, IntRows, Ints, inline
+from app.engine.kernels.compiler import Bytes, Floats, IntRows, Ints, LongRows, inline
 from app.engine.kernels.machine import prefetch, select, unsigned
-from app.engine.kernels.pair_table import ABSENT, pair_value
+from app.engine.kernels.pair_table import ABSENT, pair_key, read_pairs
 from app.engine.kernels.trie import ROOT, Trie
 from app.engine.kernels.utf8 import read_char
 
@@ -34,15 +34,15 @@ class Lattice(NamedTuple):
     positions: IntRows  # a character, its offset, and the best token that ends before it
     totals: Floats  # of the best path to each position
     walks: IntRows  # the nodes that each walk passed
-    waiting: Ints
+    work: LongRows
 
 
 def lattice_for(size: int, longest_token: int) -> Lattice:
     return Lattice(
-        np.empty((size, 4), np.int32),
+        np.empty((size + 1, 4), np.int32),
         np.empty(size),
         np.empty((_WALKS, min(size, longest_token) + 2), np.int32),
-        np.empty(_WALKS, np.int32),
+        np.empty((3, _WALKS), np.int64),
     )
 
 
@@ -72,19 +72,19 @@ def find_paths(scores: Scores, lattice: Lattice, size: int) -> None:
 
 @inline
 def _walk(scores: Scores, lattice: Lattice, first: int, count: int) -> None:
-    walks, waiting, depth = lattice.walks, lattice.waiting, 0
+    walks, depth = lattice.walks, 0
+    waiting, steps, spare = lattice.work[0], lattice.work[1], lattice.work[2]
     for walk in range(count):
-        waiting[walk], walks[walk, 0] = walk, ROOT
+        waiting[walk], steps[walk] = walk, pair_key(ROOT, lattice.positions[first + walk, CHAR])
     while count:
-        for walk in waiting[:count]:
-            char = lattice.positions[unsigned(first + walk + depth), CHAR]
-            node = pair_value(scores.tokens.edges, walks[unsigned(walk), unsigned(depth)], char)
-            walks[unsigned(walk), unsigned(depth + 1)] = node
+        read_pairs(scores.tokens.edges, steps[:count], spare)
         kept, depth = 0, depth + 1
-        for walk in waiting[:count]:
-            node = walks[unsigned(walk), unsigned(depth)]
+        for index in range(count):
+            walk, node = waiting[index], steps[index]
+            walks[unsigned(walk), unsigned(depth)] = node
             prefetch(scores.of_nodes, select(node == ABSENT, ROOT, node))
-            waiting[unsigned(kept)] = walk
+            char = lattice.positions[unsigned(first + walk + depth), CHAR]
+            waiting[unsigned(kept)], steps[unsigned(kept)] = walk, pair_key(node, char)
             kept += node != ABSENT
         count = kept
 

@@ -16,6 +16,9 @@ FORWARD, BACKWARD = 1, -1
 
 _BYTE_BITS = 8
 _LANES = 8
+_STRIDE = 1000  # as a constant it is part of each address, and leaves the registers to the states
+
+_Tapes = tuple[Ints, Bytes | Shorts, Bytes]  # the table, what is read and what is written
 
 
 def transducer(next_states: Ints, written: Ints) -> Ints:
@@ -28,32 +31,40 @@ def transducer(next_states: Ints, written: Ints) -> Ints:
 def transduce(
     table: Ints, source: Bytes | Shorts, target: Bytes, size: int, direction: int
 ) -> None:
-    first = 0 if direction == FORWARD else size - 1
-    stride = size // _LANES * direction
+    tapes = table, source, target
+    at, row = 0 if direction == FORWARD else size - 1, 0
+    for _ in range(size // (_LANES * _STRIDE)):
+        at, row = _read_lanes(tapes, at, _STRIDE * direction, direction, row)
+    at, row = _read_lanes(tapes, at, size // _LANES % _STRIDE * direction, direction, row)
+    for _ in range(size % _LANES):
+        at, row = at + direction, _step(tapes, row, at)
+
+
+@inline
+def _read_lanes(tapes: _Tapes, first: int, stride: int, direction: int, row: int) -> tuple[int, int]:
+    """From `first` in state `row`. Return the position and the state after the last lane."""
     rows = registers()
     for lane in range(_LANES):
         rows[lane] = 0
     for at in range(first, first + stride, direction):
         for lane in range(_LANES):
-            rows[lane] = _step(table, rows[lane], source, target, at + lane * stride)
+            rows[lane] = _step(tapes, rows[lane], at + lane * stride)
 
     # Redo each lane from where the one before it really ended, until both readings agree.
-    row = 0
     for lane in range(_LANES):
         at, guess = first + lane * stride, 0
         end = at + stride
         while at != end and row != guess:
-            guess = _step(table, guess, source, target, at)
-            row = _step(table, row, source, target, at)
+            guess, row = _step(tapes, guess, at), _step(tapes, row, at)
             at += direction
         if row == guess:
             row = rows[lane]
-    for at in range(first + _LANES * stride, first + size * direction, direction):
-        row = _step(table, row, source, target, at)
+    return first + _LANES * stride, row
 
 
 @inline
-def _step(table: Ints, row: int, source: Bytes | Shorts, target: Bytes, at: int) -> int:
+def _step(tapes: _Tapes, row: int, at: int) -> int:
+    table, source, target = tapes
     entry: int = table[unsigned(row + source[unsigned(at)])]
     target[unsigned(at)] = entry
     return entry >> _BYTE_BITS

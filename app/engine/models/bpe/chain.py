@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.kernels.compiler import IntRows, Ints, Longs, inline
+from app.engine.kernels.compiler import IntRows, Ints, LongRows, Longs, inline
 from app.engine.kernels.machine import LANES, unsigned
 
 SYMBOL, PREVIOUS, NEXT, SPAN_START, SPAN_END = range(5)
+# The lists in `work`: words, their next merges, and nodes whose pairs need ranking.
+WAITING, CHOSEN, STALE, PAIRS, SPARE = range(5)
 BOUNDARY = -1
 GROUP = 256  # the words in a chain
 
@@ -22,7 +24,8 @@ class Chain(NamedTuple):
     nodes: IntRows
     keys: Ints
     firsts: Ints  # each word's first node, and where one more word's would be
-    spare: Longs
+    work: LongRows
+    tree: Longs  # for a long word
 
 
 def chain_for(symbols: int) -> Chain:
@@ -31,7 +34,8 @@ def chain_for(symbols: int) -> Chain:
         np.empty((size, 5), np.int32),
         np.empty(size + LANES, np.int32),
         np.empty(GROUP + 1, np.int32),
-        np.empty(3 * GROUP + 2 * size // LANES, np.int64),
+        np.empty((5, 2 * GROUP), np.int64),
+        np.empty(2 * size // LANES + 2, np.int64),
     )
 
 

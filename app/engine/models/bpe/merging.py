@@ -7,9 +7,9 @@ one merge each, and the processor overlaps their waits. A long word gets a tourn
 from typing import NamedTuple
 
 from app.engine.kernels.compiler import Ints, Longs, inline
-from app.engine.kernels.machine import LANES, least_lane, unsigned
-from app.engine.kernels.pair_table import ABSENT, PairTable, pair_value
-from app.engine.models.bpe.chain import GROUP, NEXT, PREVIOUS, SYMBOL, Chain
+from app.engine.kernels.machine import LANES, least_lane, prefetch, unsigned
+from app.engine.kernels.pair_table import ABSENT, PairTable, pair_key, read_pairs
+from app.engine.models.bpe.chain import CHOSEN, GROUP, NEXT, PAIRS, PREVIOUS, SPARE, STALE, SYMBOL, WAITING, Chain
 
 _POSITION_BITS = 9
 _POSITION_MASK = (1 << _POSITION_BITS) - 1
@@ -28,71 +28,83 @@ class Merges(NamedTuple):
 
 @inline
 def merge_words(merges: Merges, chain: Chain, count: int) -> None:
-    for word in range(count):
-        for position, at in enumerate(range(chain.firsts[word], chain.firsts[word + 1])):
-            chain.keys[unsigned(at)] = position
-    for at in range(chain.firsts[count] - 1):
-        _rank(merges, chain, at)
+    _rank_all(merges, chain, count)
     waiting = 0
     for word in range(count):
         first, end = chain.firsts[word], chain.firsts[word + 1] - 1
         if end - first > _MAX_SHORT:
             _merge_long(merges, chain, first, end)
         else:
-            chain.spare[waiting] = word
+            chain.work[WAITING, waiting] = word
             waiting += end - first > 1
     while waiting:
-        waiting = _take_turns(merges, chain, waiting)
+        waiting = _choose_merges(merges, chain, waiting)
+        _make_merges(merges, chain, waiting)
 
 
 @inline
-def _take_turns(merges: Merges, chain: Chain, count: int) -> int:
-    """Make one merge in each waiting word, and return how many had one to make."""
-    waiting, chosen = chain.spare, chain.spare[GROUP:]
-    kept = 0
-    for index in range(count):
-        word = waiting[unsigned(index)]
+def _rank_all(merges: Merges, chain: Chain, count: int) -> None:
+    for word in range(count):
+        for position, at in enumerate(range(chain.firsts[word], chain.firsts[word + 1])):
+            chain.keys[unsigned(at)] = position
+    end = chain.firsts[count] - 1
+    for first in range(0, end, 2 * GROUP):
+        stale = min(2 * GROUP, end - first)
+        for index in range(stale):
+            _mark_stale(chain, index, first + index, first + index + 1)
+        _rank_stale(merges, chain, stale)
+
+
+@inline
+def _choose_merges(merges: Merges, chain: Chain, count: int) -> int:
+    """Find each waiting word's next merge, and return how many words have one."""
+    waiting, chosen, kept = chain.work[WAITING], chain.work[CHOSEN], 0
+    for word in waiting[:count]:
         first, end = chain.firsts[unsigned(word)], chain.firsts[unsigned(word + 1)] - 1
         key = least_lane(chain.keys, first, end - first)
         for block in range(first + LANES, end, LANES):
             key = min(key, least_lane(chain.keys, block, end - block))
         waiting[unsigned(kept)], chosen[unsigned(kept)] = word, first + (key & _POSITION_MASK)
+        prefetch(merges.results, min(key >> _POSITION_BITS, len(merges.results)))
         kept += key < _NO_MERGE
-    for index in range(kept):
-        _join(merges, chain, chosen[unsigned(index)])
-    for index in range(kept):
-        _rank_around(merges, chain, chosen[unsigned(index)])
     return kept
 
 
 @inline
-def _join(merges: Merges, chain: Chain, at: int) -> None:
-    nodes, left = chain.nodes, unsigned(at)
-    right = unsigned(nodes[left, NEXT])
-    after = unsigned(nodes[right, NEXT])
-    nodes[left, SYMBOL] = merges.results[unsigned(chain.keys[left] >> _POSITION_BITS)]
-    nodes[left, NEXT], nodes[after, PREVIOUS] = after, left
-    chain.keys[right] |= _NO_MERGE
+def _make_merges(merges: Merges, chain: Chain, count: int) -> None:
+    nodes = chain.nodes
+    for index in range(count):
+        left = unsigned(chain.work[CHOSEN, index])
+        before, right = nodes[left, PREVIOUS], unsigned(nodes[left, NEXT])
+        after = nodes[right, NEXT]
+        nodes[left, SYMBOL] = merges.results[unsigned(chain.keys[left] >> _POSITION_BITS)]
+        nodes[left, NEXT], nodes[unsigned(after), PREVIOUS] = after, left
+        chain.keys[right] |= _NO_MERGE
+        _mark_stale(chain, 2 * index, before, left)
+        _mark_stale(chain, 2 * index + 1, left, after)
+    _rank_stale(merges, chain, 2 * count)
 
 
 @inline
-def _rank_around(merges: Merges, chain: Chain, at: int) -> None:
-    _rank(merges, chain, chain.nodes[unsigned(at), PREVIOUS])
-    _rank(merges, chain, at)
+def _mark_stale(chain: Chain, index: int, left: int, right: int) -> None:
+    pair = pair_key(chain.nodes[unsigned(left), SYMBOL], chain.nodes[unsigned(right), SYMBOL])
+    chain.work[STALE, unsigned(index)], chain.work[PAIRS, unsigned(index)] = left, pair
 
 
 @inline
-def _rank(merges: Merges, chain: Chain, at: int) -> None:
-    nodes, left = chain.nodes, unsigned(at)
-    rank = pair_value(merges.ranks, nodes[left, SYMBOL], nodes[unsigned(nodes[left, NEXT]), SYMBOL])
-    chain.keys[left] = rank << _POSITION_BITS | chain.keys[left] & _POSITION_MASK
+def _rank_stale(merges: Merges, chain: Chain, count: int) -> None:
+    ranks = chain.work[PAIRS, :count]
+    read_pairs(merges.ranks, ranks, chain.work[SPARE])
+    for index in range(count):
+        at = unsigned(chain.work[STALE, index])
+        chain.keys[at] = ranks[index] << _POSITION_BITS | chain.keys[at] & _POSITION_MASK
 
 
 @inline
 def _merge_long(merges: Merges, chain: Chain, first: int, end: int) -> None:
     """The tree's leaves are blocks of LANES nodes, and entry i is the least of 2i and 2i + 1."""
     leaves = (end - first + LANES - 1) // LANES
-    tree = chain.spare[2 * GROUP :][: 2 * leaves]
+    tree = chain.tree[: 2 * leaves]
     for entry in range(len(tree)):
         tree[entry] = ABSENT << _NODE_BITS
     for at in range(first, end, LANES):
@@ -100,8 +112,8 @@ def _merge_long(merges: Merges, chain: Chain, first: int, end: int) -> None:
     while tree[1] >> _NODE_BITS != ABSENT:
         at = tree[1] & _NODE_MASK
         before, right = max(first, chain.nodes[at, PREVIOUS]), chain.nodes[at, NEXT]
-        _join(merges, chain, at)
-        _rank_around(merges, chain, at)
+        chain.work[CHOSEN, 0] = at
+        _make_merges(merges, chain, 1)
         fresh = -1
         for changed in (before + 0, at, right + 0):
             if (changed - first) // LANES != fresh:
