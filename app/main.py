@@ -17,6 +17,8 @@ from app.registry.watch import watch
 from app.settings import Settings
 from app.startup import prepare
 
+_OBJECTS_PER_COLLECTION = 100_000  # a request makes many, and next to no cycles
+
 
 def create_app(settings: Settings) -> Gateway:
     service = Service(settings)
@@ -29,6 +31,7 @@ def create_app(settings: Settings) -> Gateway:
         heap.release()
         heap.retain()
         gc.freeze()  # or each full collection would walk every vocabulary
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         stop = threading.Event()
         if settings.watch:
             threading.Thread(target=watch, args=(service.registry, stop), daemon=True).start()

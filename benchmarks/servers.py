@@ -75,8 +75,9 @@ class Server:
             return replies, self.cpu_seconds() - before
 
     def cost(self, requests: Sequence[bytes], in_flight: int = 1) -> float:
-        """CPU seconds per request. Each must succeed."""
+        """CPU seconds per request, less those of measuring none. Each must succeed."""
         replies, seconds = self.measure(requests, in_flight)
+        seconds -= self.measure([], in_flight)[1]
         for reply in replies:
             reply.require_success()
         return seconds / len(requests)

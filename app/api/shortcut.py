@@ -5,9 +5,11 @@ A task, an ASGI cycle and a second write cost more than tokenizing a paragraph. 
 gateway. Both call the same Service.
 """
 
+from collections.abc import Iterable
 from time import monotonic
 from typing import Any
 
+from httptools import HttpParserError, HttpParserUpgrade
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from app.api.lanes import Lane
@@ -41,7 +43,8 @@ class ShortcutProtocol(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         self._is_amid_headers = self._is_idle()  # until a callback says otherwise
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        self._parse(data)
         if self._target:
             self._watchdog.expect(_PATIENCE_SECONDS)
         elif self._is_amid_headers:
@@ -51,6 +54,8 @@ class ShortcutProtocol(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         self._is_amid_headers = False
+        if self.parser.should_upgrade():
+            return  # _parse reads it again
         headers, service = dict(self.headers), self._service
         size = headers.get(b"content-length")
         if (
@@ -84,29 +89,45 @@ class ShortcutProtocol(HttpToolsProtocol):
                 self._target, self._chunks = None, []
                 return
             self._hand_over()
-        super().on_message_complete()
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
 
     def shutdown(self) -> None:
         self._hand_over()
         super().shutdown()
 
+    def _parse(self, data: bytes) -> None:
+        """The parser skips the body of a request that offers HTTP/2, as Java's client does."""
+        while data:
+            try:
+                return self.parser.feed_data(data)
+            except HttpParserUpgrade as upgrade:
+                if self.parser.get_method() == b"CONNECT":
+                    return self.send_400_response("This is not a proxy.")
+                data = self._head_without_upgrade() + data[upgrade.args[0] :]
+            except HttpParserError:
+                return self.send_400_response("The request is not valid HTTP.")
+        return None
+
+    def _head_without_upgrade(self) -> bytes:
+        version = self.parser.get_http_version().encode()
+        fields = _fields(field for field in self.headers if field[0] != b"upgrade")
+        return b"%b %b HTTP/%b\r\n%b\r\n" % (self.parser.get_method(), self.url, version, fields)
+
     def _is_idle(self) -> bool:
         return self.cycle is None or self.cycle.response_complete
 
     def _is_ordinary(self) -> bool:
+        parser = self.parser
+        stays_open = parser.should_keep_alive() and monotonic() < self.deadline
+        is_unusual = self.expect_100_continue or self.flow.write_paused
         return (
-            self._is_idle()
-            and self.parser.should_keep_alive()
-            and self.parser.get_http_version() == "1.1"
-            and not (
-                self.expect_100_continue or self.flow.write_paused or self.parser.should_upgrade()
-            )
-            and monotonic() < self.deadline
+            stays_open and not is_unusual and parser.get_http_version() == "1.1" and self._is_idle()
         )
 
     def _write(self, reply: Reply) -> int:
         size, request_id = sum(map(len, reply.parts)), self._arrival.request_id.encode()
-        common = b"".join([b"%b: %b\r\n" % header for header in self.server_state.default_headers])
+        common = _fields(self.server_state.default_headers)
         head = _HEAD % (STATUS_LINE[reply.status], common, size, request_id)
         self.transport.write(b"".join([head, *reply.parts]))
         return size
@@ -125,3 +146,7 @@ class ShortcutProtocol(HttpToolsProtocol):
             self._hand_over()
         elif self._is_idle():
             self.transport.close()
+
+
+def _fields(headers: Iterable[tuple[bytes, bytes]]) -> bytes:
+    return b"".join(map(b"%b: %b\r\n".__mod__, headers))

@@ -7,6 +7,7 @@ from tokenizers import Tokenizer
 
 from benchmarks.corpus import Corpus
 
+BATCHES = 3
 CHUNK_TOKENS = 256
 COLUMNS = ["type_ids", "attention_mask", "special_tokens_mask", "word_ids", "sequence_ids"]
 
@@ -20,7 +21,7 @@ def draw_jobs(corpus: Corpus, reference: Tokenizer, *, chat: bool) -> dict[str, 
     """Unless its name says otherwise, a request holds 32 texts of 2,000 characters."""
 
     def batch(path: str, **fields: Any) -> Job:
-        return Job(path, [{"texts": corpus.texts(32), **fields}])
+        return Job(path, [{"texts": texts, **fields} for texts in corpus.batches(BATCHES)])
 
     def small(path: str, field: str) -> Job:
         return Job(path, [{field: text} for text in corpus.texts(100, 200)])
@@ -29,7 +30,9 @@ def draw_jobs(corpus: Corpus, reference: Tokenizer, *, chat: bool) -> dict[str, 
         rows = reference.encode_batch(corpus.texts(100, 200))
         return Job(path, [{field: row.ids} for row in rows])
 
-    pairs = {"texts": corpus.texts(32, 1_000), "pairs": corpus.texts(32, 1_000)}
+    pairs = [
+        {"texts": texts[:32], "pairs": texts[32:]} for texts in corpus.batches(BATCHES, 64, 1_000)
+    ]
     windows = {"max_length": 128, "stride": 32, "overflow": True}
     document = {"text": corpus.texts(1, 64_000)[0], "max_tokens": CHUNK_TOKENS}
     jobs = {
@@ -38,7 +41,7 @@ def draw_jobs(corpus: Corpus, reference: Tokenizer, *, chat: bool) -> dict[str, 
         "tokens": batch("/encode", include=["tokens"]),
         "offsets in UTF-16": batch("/encode", include=["offsets"], offset_unit="utf16"),
         "the other five columns": batch("/encode", include=COLUMNS),
-        "32 pairs of 1,000 characters": Job("/encode", [pairs]),
+        "32 pairs of 1,000 characters": Job("/encode", pairs),
         "padding": batch("/encode", padding={"token": reference.id_to_token(0)}),
         "overflow": batch("/encode", truncation=windows),
         "10,000 texts of 30 characters": Job("/encode", [{"texts": corpus.texts(10_000, 30)}]),

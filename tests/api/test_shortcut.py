@@ -31,6 +31,7 @@ def converse(server, *writes, pause=0.0):
         request(),
         request(headers=b"Expect: 100-continue\r\n"),
         request(headers=b"Content-Type: text/plain\r\n"),
+        request(headers=b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\n"),
         request(start=b"POST /encode?unused=1 HTTP/1.1"),
         request(start=b"POST /%65ncode HTTP/1.1"),
         b"POST /encode HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n"
@@ -39,6 +40,11 @@ def converse(server, *writes, pause=0.0):
 )
 def test_ways_to_send_a_request(samples, first):
     assert converse(samples, first, request(headers=CLOSE)).count(ANSWER) == 2
+
+
+@pytest.mark.parametrize("nonsense", [b"CONNECT a:1 HTTP/1.1\r\n\r\n", b"\x16\x03\x01"])
+def test_what_is_not_a_request_closes_the_connection(samples, nonsense):
+    assert converse(samples, nonsense).startswith(b"HTTP/1.1 400")
 
 
 def test_http_1_0(samples):

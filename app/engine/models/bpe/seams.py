@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.batch import CONTINUED, Batch, Stage, piece_at, set_piece
+from app.engine.batch import CONTINUED, SLACK, Batch, Stage, piece_at, set_piece
 from app.engine.byte_level import unspelled
 from app.engine.kernels.char_table import char_table, char_value, sparse_char_table
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
@@ -21,7 +21,7 @@ from app.spec import models as spec
 
 _STRANGER = 0  # it may be dropped or fused, so it is never cut from its neighbours
 _OWN_CLASSES = _SHARED_CLASSES = 512
-_WORTHWHILE_SHARE = 1 / 16
+_SHORT_ON_AVERAGE = 6  # bytes a piece, at which few are long enough to be worth the pass
 
 
 class Seams(NamedTuple):
@@ -31,7 +31,7 @@ class Seams(NamedTuple):
     bytewise: bool
 
     def __call__(self, batch: Batch) -> Batch:
-        if _size_of_long_words(batch.pieces) < len(batch.text) * _WORTHWHILE_SHARE:
+        if len(batch.text) - SLACK <= _SHORT_ON_AVERAGE * len(batch.pieces):
             return batch
         pieces = np.empty((len(batch.text) + len(batch.pieces), 3), np.int32)
         rows = np.empty_like(batch.rows)
@@ -64,15 +64,6 @@ def seams(model: spec.BPE, merges: IntRows, tokens: list[str], *, bytewise: bool
     else:
         table = char_table(class_of)
     return [Seams(table, parts.ravel(), width, bytewise)]
-
-
-@kernel
-def _size_of_long_words(pieces: IntRows) -> int:
-    size = 0
-    for index in range(len(pieces)):
-        start, end, _ = piece_at(pieces, index)
-        size += (end - start) * (end - start > MAX_KEY_BYTES)
-    return size
 
 
 @kernel
