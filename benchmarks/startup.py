@@ -2,6 +2,7 @@
 
 from itertools import cycle
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from timeit import timeit
 
@@ -35,8 +36,9 @@ def first_start(options: Options) -> Figures:
 def load(options: Options) -> Figures:
     folder = model_folder("gemma3", options)
     compile_kernels()
-    ours = timeit(lambda: Registry([str(folder)]).load(), "gc.enable()", number=1)
-    theirs = timeit(lambda: load_reference(folder), "gc.enable()", number=1)
+    loaders = lambda: Registry([str(folder)]).load(), lambda: load_reference(folder)
+    turns = [[timeit(loader, "gc.enable()", number=1) for loader in loaders] for _ in range(5)]
+    ours, theirs = map(median, zip(*turns, strict=True))
     yield "Loading Gemma 3", f"{ours:.2f} s, {ours / theirs:.2f}x the reference's {theirs:.2f} s"
 
 

@@ -57,7 +57,8 @@ def with_final_ids(
             )
         # A repeated token has its last flags, except that a special one stays special.
         special = token.special or (held.special and held.content == token.content)
-        by_id[id] = token.model_copy(update={"id": id, "special": special})
+        is_final = (token.id, token.special) == (id, special)
+        by_id[id] = token if is_final else token.model_copy(update={"id": id, "special": special})
     return list(by_id.values()) if trained else _in_id_order(by_id, ids)
 
 

@@ -44,7 +44,7 @@ class Token(_Settings):
 
     def with_id(self, id: int) -> AddedToken:
         normalized = not self.special if self.normalized is None else self.normalized
-        return AddedToken(**{**dict(self), "id": id, "normalized": normalized})
+        return AddedToken(**{**vars(self), "id": id, "normalized": normalized})
 
 
 def _by_name(templates: Any) -> Any:

@@ -4,7 +4,7 @@ A decoder's first steps usually treat each token on its own. Those are applied t
 at load, once for each place in a row that they tell apart, and a request only selects the results.
 """
 
-from itertools import chain, compress, takewhile
+from itertools import chain, compress, repeat, takewhile
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -37,7 +37,9 @@ class Decoder:
         steps = steps if decoder else join_by_spaces()
         leading = takewhile(lambda step: isinstance(step, EachToken), steps)
         early = cast(list[EachToken], list(leading))
-        texts = [respelt.get(id, token) for id, token in enumerate(vocabulary.tokens)]
+        texts = vocabulary.tokens.copy()
+        for id, text in respelt.items():
+            texts[id] = text
         tokens, kinds = _spell_vocabulary(vocabulary, texts), _kinds(vocabulary, texts)
         self._text, self._table = _apply_to_vocabulary(early, tokens, kinds)
         self._steps = steps[len(early) :]
@@ -84,7 +86,7 @@ def _kinds(vocabulary: Vocabulary, texts: list[str | None]) -> Bytes:
     """As in the reference, whatever is spelt like a special token counts as one."""
     specials = [token for token in vocabulary.added if token.special]
     by_text = {None: MISSING} | {token.content: SPECIAL for token in specials}
-    kinds = np.array([by_text.get(text, ORDINARY) for text in texts], np.uint8)
+    kinds = np.fromiter(map(by_text.get, texts, repeat(ORDINARY)), np.uint8)
     kinds[[token.id for token in specials]] = SPECIAL
     return kinds
 

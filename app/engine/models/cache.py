@@ -38,7 +38,7 @@ _SIZE_MASK = (1 << _SIZE_BITS) - 1
 _SLOT, _TAG, _BUCKET = BLOCK_INTS, BLOCK_INTS - 1, 2 * BLOCK_INTS  # counted in ints
 _EMPTY_WORD = 0  # the entry with no tokens, which a vacant slot names
 
-_MAX_BUCKETS = 1 << 19
+_MAX_BUCKETS = 1 << 18
 _TOKENS_PER_BUCKET, _MAX_TOKENS = 8, 1 << 20
 _FULL_SHARE = 0.8  # the rest spares most batches from enlarging it
 _ROUND = 63  # words looked up together, a bit each in a positive integer
@@ -128,7 +128,9 @@ def _look_up(slots: Ints, batch: Batch, found: Lookup, next_entry: int) -> tuple
             absent &= absent - 1
             start, end, _ = piece_at(batch.pieces, index)
             bucket = _bucket(slots, batch.text, start, end)
-            entry = _entry_in(slots, bucket, batch.text, start, end)  # if it came earlier in the round
+            entry = _entry_in(
+                slots, bucket, batch.text, start, end
+            )  # if it came earlier in the round
             if entry == _EMPTY_WORD and start < end:
                 entry = next_entry + missed
                 _remember(slots, bucket, batch.text, (start, end), entry)

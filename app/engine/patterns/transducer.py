@@ -41,7 +41,9 @@ def transduce(
 
 
 @inline
-def _read_lanes(tapes: _Tapes, first: int, stride: int, direction: int, row: int) -> tuple[int, int]:
+def _read_lanes(
+    tapes: _Tapes, first: int, stride: int, direction: int, row: int
+) -> tuple[int, int]:
     """From `first` in state `row`. Return the position and the state after the last lane."""
     rows = registers()
     for lane in range(_LANES):

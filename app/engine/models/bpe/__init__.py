@@ -50,7 +50,10 @@ def reads_bytes(model: spec.BPE) -> bool:
 def merge_table(model: spec.BPE) -> IntRows:
     """The ids of each merge's left half, right half and result."""
     id_of, prefix = model.vocab.__getitem__, model.continuing_subword_prefix or ""
-    results = (left + right[len(prefix) :] for left, right in model.merges)
+    bare = (
+        ((left, right[len(prefix) :]) for left, right in model.merges) if prefix else model.merges
+    )
+    results = map("".join, bare)
     try:
         halves = np.fromiter(map(id_of, concatenate.from_iterable(model.merges)), np.int32)
         return np.column_stack([halves.reshape(-1, 2), np.fromiter(map(id_of, results), np.int32)])

@@ -9,7 +9,18 @@ from typing import NamedTuple
 from app.engine.kernels.compiler import Ints, Longs, inline
 from app.engine.kernels.machine import LANES, least_lane, prefetch, unsigned
 from app.engine.kernels.pair_table import ABSENT, PairTable, pair_key, read_pairs
-from app.engine.models.bpe.chain import CHOSEN, GROUP, NEXT, PAIRS, PREVIOUS, SPARE, STALE, SYMBOL, WAITING, Chain
+from app.engine.models.bpe.chain import (
+    CHOSEN,
+    GROUP,
+    NEXT,
+    PAIRS,
+    PREVIOUS,
+    SPARE,
+    STALE,
+    SYMBOL,
+    WAITING,
+    Chain,
+)
 
 _POSITION_BITS = 9
 _POSITION_MASK = (1 << _POSITION_BITS) - 1
