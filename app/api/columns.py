@@ -28,10 +28,11 @@ def dumps(value: object) -> bytes:
 def print_encoding(tokenizer: str, encoding: Encoding) -> Printed:
     parts = Printed((b'{"tokenizer":', orjson.dumps(tokenizer)))
     bounds = encoding.rows.tolist()
+    is_small = bounds[-1] <= _SLAB_VALUES and len(bounds) <= _SLAB_ROWS
     for name, values in encoding.columns.items():
-        slabs = _print_rows(values, bounds)
+        slabs = [_print_slab(values, bounds)] if is_small else list(_print_rows(values, bounds))
         if name in NULLABLE:
-            slabs = (slab.replace(_NONE, b"null") for slab in slabs)
+            slabs = [slab.replace(_NONE, b"null") for slab in slabs]
         parts += (b',"%s":' % name.encode(), *slabs)
     if encoding.truncated is not None:
         parts += (b',"truncated":', dumps(encoding.truncated))
@@ -42,9 +43,6 @@ def print_encoding(tokenizer: str, encoding: Encoding) -> Printed:
 
 
 def _print_rows(values: NDArray[Any], bounds: list[int]) -> Iterator[bytes]:
-    if bounds[-1] <= _SLAB_VALUES and len(bounds) <= _SLAB_ROWS:
-        yield _print_slab(values, bounds)
-        return
     row = 0
     while row < len(bounds) - 1:
         yield b"," if row else b"["

@@ -12,6 +12,7 @@ from app.api.dialects import DIALECTS
 from app.api.lanes import SMALL_BODY_BYTES, Lane, MayBeSlowError
 from app.api.operations import Call, Operation, Printed
 from app.api.replies import Reply, refusal
+from app.api.survey import SURVEYED_BYTES, longest_collection
 from app.api.telemetry import Telemetry
 from app.errors import AnswerTooLargeError, OverloadedError, RequestError
 from app.registry import Registry
@@ -51,6 +52,8 @@ class Service:
         """The reply, or the lane that this request turns out to need."""
         call.lane = lane
         try:
+            if len(body) > SURVEYED_BYTES:
+                call.admit(longest_collection(body))
             answer = operation.serve(call, operation.request.read(body))
             return Reply(200, answer if isinstance(answer, Printed) else [dumps(answer)])
         except MayBeSlowError:

@@ -52,6 +52,12 @@ class ShortcutProtocol(HttpToolsProtocol):
         else:
             self._watchdog.expect(self.timeout_keep_alive)
 
+    def on_message_begin(self) -> None:
+        self.url, self.headers = b"", []
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        self.headers.append((name.lower(), value))
+
     def on_headers_complete(self) -> None:
         self._is_amid_headers = False
         if self.parser.should_upgrade():
@@ -62,6 +68,7 @@ class ShortcutProtocol(HttpToolsProtocol):
             size
             and int(size) <= service.small_body_bytes
             and self.parser.get_method() == b"POST"
+            and b"expect" not in headers
             and self._is_ordinary()
             and service.is_authorized(headers)
             and b"%" not in self.url
@@ -69,7 +76,7 @@ class ShortcutProtocol(HttpToolsProtocol):
         ):
             self._target, self._arrival = target, arrival(headers)
         else:
-            super().on_headers_complete()
+            self._replay_head()
 
     def on_body(self, body: bytes) -> None:
         if self._target:
@@ -118,12 +125,9 @@ class ShortcutProtocol(HttpToolsProtocol):
         return self.cycle is None or self.cycle.response_complete
 
     def _is_ordinary(self) -> bool:
-        parser = self.parser
-        stays_open = parser.should_keep_alive() and monotonic() < self.deadline
-        is_unusual = self.expect_100_continue or self.flow.write_paused
-        return (
-            stays_open and not is_unusual and parser.get_http_version() == "1.1" and self._is_idle()
-        )
+        stays_open = self.parser.should_keep_alive() and monotonic() < self.deadline
+        is_free = self._is_idle() and not self.flow.write_paused
+        return stays_open and is_free and self.parser.get_http_version() == "1.1"
 
     def _write(self, reply: Reply) -> int:
         size, request_id = sum(map(len, reply.parts)), self._arrival.request_id.encode()
@@ -135,8 +139,16 @@ class ShortcutProtocol(HttpToolsProtocol):
     def _hand_over(self) -> None:
         if self._target:
             body, self._target, self._chunks = b"".join(self._chunks), None, []
-            super().on_headers_complete()
+            self._replay_head()
             super().on_body(body)
+
+    def _replay_head(self) -> None:
+        url, headers = self.url, self.headers
+        super().on_message_begin()
+        super().on_url(url)
+        for name, value in headers:
+            super().on_header(name, value)
+        super().on_headers_complete()
 
     def _on_silence(self) -> None:
         self._watchdog.expect(self.timeout_keep_alive)

@@ -11,7 +11,7 @@ from typing import Any
 
 from app.engine.added_tokens import Matching
 from app.engine.batch import INSERTED, START, Batch
-from app.engine.byte_level import LETTER_OF_BYTE
+from app.engine.byte_level import spelled
 from app.engine.kernels.utf8 import MAX_CHAR_BYTES
 from app.engine.normalizers.charsmap import read_charsmap
 from app.engine.tokenizer import Tokenizer
@@ -87,9 +87,9 @@ class Allowances:
         if id not in self._added:
             return token
         content = self._added[id].content
-        by_normalizer = content != _in_byte_letters(content) and _in_byte_letters(content) in token
+        by_normalizer = content != spelled(content) and spelled(content) in token
         is_spelt = by_normalizer or reference.model.id_to_token(id) == content
-        return token if is_spelt else _in_byte_letters(token)
+        return token if is_spelt else spelled(token)
 
     def _loose_words(self, text: str, matching: Matching) -> dict[int, tuple[int, int]]:
         """The span of each word in which BPE dropped a character or spelt an affix in bytes."""
@@ -148,10 +148,6 @@ def _loses_track(batch: Batch, step: str) -> bool:
     """The reference panics or repeats itself on rewriting what Replace put before the text."""
     rewrites = step.startswith("normalizer") or step == "pre_tokenizer: ByteLevel"
     return rewrites and bool((batch.origins[batch.pieces[:, START]] & INSERTED).any())
-
-
-def _in_byte_letters(text: str) -> str:
-    return "".join(LETTER_OF_BYTE[byte] for byte in text.encode())
 
 
 def _types(decoder: Any) -> list[str]:

@@ -8,13 +8,12 @@ import numpy as np
 import pytest
 
 from app.engine.encoding import EncodeOptions
-from app.engine.tokenizer import Tokenizer
 from app.engine.truncation import Truncation
 from app.errors import RequestError
-from app.spec.tokenizer import parse_tokenizer
 from app.verify.cases import Case
 from app.verify.comparison import Comparison
 from app.verify.reference import Reference
+from tests.engine import building
 from tests.support import hub_folder
 
 LINES = Path(__file__).with_name("field-cases.jsonl").read_bytes().splitlines()
@@ -33,9 +32,7 @@ def document(name):
     return (hub_folder(source.removeprefix("hf:")) / "tokenizer.json").read_text("utf-8")
 
 
-@cache
-def tokenizer_of(text):
-    return Tokenizer(parse_tokenizer(text)[0])
+tokenizer_of = cache(building.tokenizer_of)
 
 
 def load(name):

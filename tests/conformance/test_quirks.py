@@ -7,9 +7,8 @@ import pytest
 import tokenizers
 
 from app.engine.encoding import EncodeOptions
-from app.engine.tokenizer import Tokenizer
-from app.spec.tokenizer import parse_tokenizer
 from app.verify.reference import Reference, RefusalError
+from tests.engine.building import tokenizer_of
 
 UNKNOWN = {"type": "WordLevel", "vocab": {"<unk>": 0}, "unk_token": "<unk>"}
 STRIP = {"type": "Strip", "strip_left": True, "strip_right": False}
@@ -18,10 +17,6 @@ STRIP = {"type": "Strip", "strip_left": True, "strip_right": False}
 def added(content, **flags):
     unset = dict.fromkeys(["single_word", "lstrip", "rstrip", "special"], False)
     return {"id": 0, "content": content, "normalized": True} | unset | flags
-
-
-def load(document):
-    return Tokenizer(parse_tokenizer(document)[0])
 
 
 @pytest.mark.parametrize(
@@ -36,13 +31,13 @@ def load(document):
 def test_a_token_that_normalizes_to_nothing_matches_everywhere(tokens, text, ids):
     document = json.dumps({"model": UNKNOWN, "normalizer": STRIP, "added_tokens": tokens})
     assert tokenizers.Tokenizer.from_str(document).encode(text).ids == ids
-    assert load(document).tokenize([text]).ids.tolist() == ids
+    assert tokenizer_of(document).tokenize([text]).ids.tolist() == ids
 
 
 def test_such_a_token_is_harmless_where_the_reference_panics_or_hangs():
     tokens = [added("  "), added("bc")]
     document = json.dumps({"model": UNKNOWN, "normalizer": STRIP, "added_tokens": tokens})
-    assert load(document).encode(["é中bc", "xb"]).lists("ids") == [[0, 0, 2], [0, 0]]
+    assert tokenizer_of(document).encode(["é中bc", "xb"]).lists("ids") == [[0, 0, 2], [0, 0]]
     with pytest.raises(RefusalError, match="normalizes to nothing"):
         Reference(document)
 
@@ -54,7 +49,7 @@ def test_an_insertion_at_the_start_is_made_once():
     model = {"type": "BPE", "vocab": {"x": 0, "a": 1}, "merges": []}
     document = json.dumps({"model": model, "normalizer": normalizer})
     assert tokenizers.Tokenizer.from_str(document).encode("a\u0301").ids == [0, 0, 1]
-    assert load(document).tokenize(["a\u0301"]).ids.tolist() == [0, 1]
+    assert tokenizer_of(document).tokenize(["a\u0301"]).ids.tolist() == [0, 1]
 
 
 def test_an_insertion_stands_where_its_stretch_began():
@@ -68,7 +63,7 @@ def test_an_insertion_stands_where_its_stretch_began():
     }
     document, text = json.dumps(pipeline), " a<s> a"
     expected = tokenizers.Tokenizer.from_str(document).encode(text)
-    tokens = load(document).tokenize([text], spans=True)
+    tokens = tokenizer_of(document).tokenize([text], spans=True)
     assert tokens.ids.tolist() == expected.ids == [2, 0, 1, 3, 0, 1]
     assert list(map(tuple, tokens.spans.tolist())) == expected.offsets
 
@@ -77,7 +72,7 @@ def test_whatever_is_spelt_like_a_special_token_is_skipped():
     tokens = [added("<s>", normalized=False, special=True), added(" <s>")]
     document = json.dumps({"model": UNKNOWN, "normalizer": STRIP, "added_tokens": tokens})
     assert tokenizers.Tokenizer.from_str(document).decode([0, 1, 2]) == "<unk>"
-    assert load(document).decode([0, 1, 2], np.array([0, 3], np.int32)) == ["<unk>"]
+    assert tokenizer_of(document).decode([0, 1, 2], np.array([0, 3], np.int32)) == ["<unk>"]
 
 
 def test_an_empty_suffix_is_found_in_an_empty_token():
@@ -85,14 +80,14 @@ def test_an_empty_suffix_is_found_in_an_empty_token():
     decoder = {"type": "Sequence", "decoders": [strip, {"type": "BPEDecoder", "suffix": ""}]}
     document = json.dumps({"model": UNKNOWN | {"vocab": {"a": 0, "bc": 1}}, "decoder": decoder})
     assert tokenizers.Tokenizer.from_str(document).decode([0, 1, 1]) == "  b c bc"
-    assert load(document).decode([0, 1, 1], np.array([0, 3], np.int32)) == ["  b c bc"]
+    assert tokenizer_of(document).decode([0, 1, 1], np.array([0, 3], np.int32)) == ["  b c bc"]
 
 
 def test_prepending_nothing_leaves_the_first_character_without_a_span():
     model = {"type": "BPE", "vocab": {"é": 0}, "merges": []}
     document = json.dumps({"model": model, "normalizer": {"type": "Prepend", "prepend": ""}})
     assert tokenizers.Tokenizer.from_str(document).encode("éé").offsets == [(0, 0), (1, 2)]
-    assert load(document).tokenize(["éé"], spans=True).spans.tolist() == [[0, 0], [1, 2]]
+    assert tokenizer_of(document).tokenize(["éé"], spans=True).spans.tolist() == [[0, 0], [1, 2]]
 
 
 def test_ctc_does_not_take_an_empty_first_token_for_a_repeat():
@@ -100,7 +95,7 @@ def test_ctc_does_not_take_an_empty_first_token_for_a_repeat():
     decoder = {"type": "Sequence", "decoders": [{"type": "Fuse"}, ctc]}
     document = json.dumps({"model": UNKNOWN, "decoder": decoder})
     assert tokenizers.Tokenizer.from_str(document).decode([]) == " "
-    assert load(document).decode([], np.array([0, 0], np.int32)) == [" "]
+    assert tokenizer_of(document).decode([], np.array([0, 0], np.int32)) == [" "]
 
 
 def test_trimming_spares_a_first_token_that_nothing_precedes():
@@ -114,7 +109,7 @@ def test_trimming_spares_a_first_token_that_nothing_precedes():
     }
     document, spans = json.dumps(pipeline), [(0, 0), (2, 3), (0, 0), (1, 3), (0, 0)]
     assert tokenizers.Tokenizer.from_str(document).encode(" Ġa", " Ġa").offsets == spans
-    encoding = load(document).encode([" Ġa"], [" Ġa"], EncodeOptions(include=["offsets"]))
+    encoding = tokenizer_of(document).encode([" Ġa"], [" Ġa"], EncodeOptions(include=["offsets"]))
     assert encoding.lists("offsets") == [list(map(list, spans))]
 
 
@@ -123,5 +118,7 @@ def test_a_second_frame_unmasks_the_first_ones_special_tokens():
     processor = {"type": "Sequence", "processors": [bert, bert]}
     document, mask = json.dumps({"model": UNKNOWN, "post_processor": processor}), [1, 0, 0, 0, 1]
     assert tokenizers.Tokenizer.from_str(document).encode("a").special_tokens_mask == mask
-    encoding = load(document).encode(["a"], options=EncodeOptions(include=["special_tokens_mask"]))
+    encoding = tokenizer_of(document).encode(
+        ["a"], options=EncodeOptions(include=["special_tokens_mask"])
+    )
     assert encoding.lists("special_tokens_mask") == [mask]

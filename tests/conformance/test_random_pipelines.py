@@ -7,13 +7,12 @@ import pytest
 
 from app.engine.added_tokens import Matching
 from app.engine.layout import Padding
-from app.engine.tokenizer import Tokenizer
 from app.engine.truncation import Truncation
-from app.spec.tokenizer import parse_tokenizer
 from app.verify.cases import Case, decoding_rows, texts_in
 from app.verify.comparison import Comparison
 from app.verify.reference import Reference, RefusalError
 from tests.conformance.pipelines import Dice, random_pipeline
+from tests.engine.building import tokenizer_of
 
 FIRST_SEED = int(os.environ.get("CONFORMANCE_SEED", 0))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("CONFORMANCE_PIPELINES", 200)))
@@ -72,7 +71,7 @@ def loadable_pipeline(dice):
 def test_a_random_pipeline_equals_the_reference(seed, tmp_path):
     dice = Dice(seed)
     document, reference, fragments = loadable_pipeline(dice)
-    tokenizer = Tokenizer(parse_tokenizer(document)[0])
+    tokenizer = tokenizer_of(document)
     comparison = Comparison(tokenizer, reference)
     texts = [dice.text(fragments) for _ in range(20)]
 

@@ -1,7 +1,7 @@
 import pytest
 
-from app.registry import Registry
 from app.verify import original_files, verify
+from tests.registry.folders import entry_of
 from tests.support import ROOT, SHARED, hub_folder, needs_shared
 
 HUB_MODELS = [
@@ -32,12 +32,8 @@ TEXTS = [
 
 
 def differences(folder):
-    registry = Registry([str(folder)])
-    registry.load()
-    entry = registry.get()
-    return [
-        str(found) for found in verify(entry, TEXTS, original_files([str(folder)]).get(entry.name))
-    ]
+    entry = entry_of(folder)
+    return list(map(str, verify(entry, TEXTS, original_files([str(folder)]).get(entry.name))))
 
 
 @pytest.mark.parametrize("repository", HUB_MODELS)

@@ -5,15 +5,14 @@ import sys
 
 import pytest
 
-from app.engine.tokenizer import Tokenizer
 from app.errors import TokenserveError
-from app.registry import Registry
-from app.spec.tokenizer import parse_tokenizer
 from app.verify import verify
 from app.verify.cases import Case
 from app.verify.comparison import Comparison
 from app.verify.reference import Reference
 from tests.conformance.pipelines import charsmap
+from tests.engine import building
+from tests.registry import folders
 
 VOCAB = {"a": 0, "b": 1, "ab": 2, "Ġ": 3, "é": 4}
 MODEL = {"type": "BPE", "vocab": VOCAB, "merges": [["a", "b"]]}
@@ -29,15 +28,13 @@ def replacing(old, new):
 
 def compare(ours, theirs):
     """Two variants of the pipeline."""
-    tokenizer = Tokenizer(parse_tokenizer(json.dumps(PIPELINE | ours))[0])
+    tokenizer = building.ours(PIPELINE | ours)
     return Comparison(tokenizer, Reference(json.dumps(PIPELINE | theirs)))
 
 
 def entry_of(path, pipeline):
     path.write_text(json.dumps(pipeline))
-    registry = Registry([str(path)])
-    registry.load()
-    return registry.get()
+    return folders.entry_of(path)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +70,7 @@ def test_sliding_offsets_and_dropout_are_excused():
 
 
 def test_each_side_of_a_pair_is_measured_in_its_own_text():
-    tokenizer = Tokenizer(parse_tokenizer(json.dumps(PIPELINE))[0])
+    tokenizer = building.ours(PIPELINE)
     options = Case([]).changed(offset_unit="byte").options
     offsets = tokenizer.encode(["é a"], ["a é"], options).lists("offsets")
     assert offsets == [[[0, 2], [3, 4], [0, 1], [2, 4]]]

@@ -6,8 +6,12 @@ from app.engine.tokenizer import Tokenizer
 from app.spec.tokenizer import parse_tokenizer
 
 
+def tokenizer_of(text):
+    return Tokenizer(parse_tokenizer(text)[0])
+
+
 def ours(document):
-    return Tokenizer(parse_tokenizer(json.dumps(document))[0])
+    return tokenizer_of(json.dumps(document))
 
 
 def assert_encodes_alike(document, *batches):
