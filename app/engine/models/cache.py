@@ -1,6 +1,6 @@
 """The tokens of words that were seen before, in front of every model.
 
-    buckets   [ slot | slot ]              one cache line, the newer word first
+    buckets   [ slot | slot ]              one cache line, the word last used first
     slot      [ the word's bytes | tag ]   tag: [ entry | the word's size ]
     entry     the complement of an id, if the word is that one token, as most words are;
               otherwise the word's number in `known`
@@ -128,14 +128,15 @@ def _look_up(slots: Ints, batch: Batch, found: Lookup, next_entry: int) -> tuple
             absent &= absent - 1
             start, end, _ = piece_at(batch.pieces, index)
             bucket = _bucket(slots, batch.text, start, end)
-            entry = _entry_in(
-                slots, bucket, batch.text, start, end
-            )  # if it came earlier in the round
+            # The word may have come to the front earlier in this round.
+            entry = _entry_in(slots, bucket, batch.text, start, end)
             if entry == _EMPTY_WORD and start < end:
-                entry = next_entry + missed
-                _remember(slots, bucket, batch.text, (start, end), entry)
-                set_piece(found.missed, missed, start, end, bucket)
-                missed, missed_size = missed + 1, missed_size + end - start
+                entry = _entry_in(slots, bucket + _SLOT, batch.text, start, end)
+                if entry == _EMPTY_WORD:
+                    entry = next_entry + missed
+                    set_piece(found.missed, missed, start, end, bucket)
+                    missed, missed_size = missed + 1, missed_size + end - start
+                _put_first(slots, bucket, batch.text, (start, end), entry)
             found.entries[index] = entry
     return missed, missed_size
 
@@ -151,7 +152,7 @@ def _find_buckets(slots: Ints, batch: Batch, entries: Ints, first: int) -> None:
 
 @inline
 def _read_buckets(slots: Ints, batch: Batch, entries: Ints, first: int) -> int:
-    """Replace a round's buckets with entries. Return a bit for each word that is absent."""
+    """Replace buckets with entries. Return a bit for each word that is not in front."""
     absent = 0
     for index in range(first, min(first + _ROUND, len(entries))):
         start, end, token = piece_at(batch.pieces, index)
@@ -172,18 +173,16 @@ def _bucket(slots: Ints, text: Bytes, start: int, end: int) -> int:
 
 
 @inline
-def _entry_in(slots: Ints, bucket: int, text: Bytes, start: int, end: int) -> int:
-    """The word's entry, or _EMPTY_WORD if neither slot holds it."""
-    size, found = min(end - start, _SIZE_MASK), _EMPTY_WORD
-    for slot in range(bucket, bucket + _BUCKET, _SLOT):
-        tag = slots[unsigned(slot + _TAG)] ^ size
-        differences = differing_bytes(slots, slot, text, start) & (1 << size) - 1
-        found = select(differences | tag & _SIZE_MASK, found, tag)
-    return found >> _SIZE_BITS
+def _entry_in(slots: Ints, slot: int, text: Bytes, start: int, end: int) -> int:
+    """The word's entry, or _EMPTY_WORD if the slot holds another."""
+    size = min(end - start, _SIZE_MASK)
+    tag = slots[unsigned(slot + _TAG)] ^ size
+    differences = differing_bytes(slots, slot, text, start) & (1 << size) - 1
+    return int(select(differences | tag & _SIZE_MASK, _EMPTY_WORD, tag >> _SIZE_BITS))
 
 
 @inline
-def _remember(slots: Ints, bucket: int, text: Bytes, span: tuple[int, int], entry: int) -> None:
+def _put_first(slots: Ints, bucket: int, text: Bytes, span: tuple[int, int], entry: int) -> None:
     start, end = span
     if end - start <= MAX_KEY_BYTES and entry < 1 << 31 - _SIZE_BITS:
         copy_block(slots, bucket + _SLOT, slots, bucket)
