@@ -8,6 +8,7 @@ from benchmarks.grid import Cell
 from benchmarks.options import Options
 
 LEFT, TOP, COLUMN, BAR, ROW = 140, 64, 104, 58, 30
+LONGEST = 4  # the ratio at which bars stop growing, or a few would dwarf the rest
 STYLE = """
 text { font: 13px system-ui, sans-serif; fill: #1f2328 }
 svg { background: #fff } rect { fill: #2f81f7 } line { stroke: #1f2328 }
@@ -29,15 +30,16 @@ def _draw(cells: list[Cell]) -> str:
     tokenizers = dict.fromkeys(cell.tokenizer for cell in cells)
     columns = {name: LEFT + index * COLUMN for index, name in enumerate(workloads)}
     rows = {name: TOP + index * ROW for index, name in enumerate(tokenizers)}
-    unit = BAR / max(1, *(cell.ratio for cell in cells))
+    unit = BAR / LONGEST
     mean = geometric_mean(cell.ratio for cell in cells)
     title = f"Speed over the fastest right peer (the tick), geometric mean {mean:.1f}×"
+    title += f". Bars stop at {LONGEST}×."
 
     shapes = [_text(12, 24, title)]
     shapes += [_text(x, TOP - 10, name) for name, x in columns.items()]
     shapes += [_text(12, y + 13, name) for name, y in rows.items()]
     for cell in cells:
-        x, y, length = columns[cell.workload], rows[cell.tokenizer], cell.ratio * unit
+        x, y, length = columns[cell.workload], rows[cell.tokenizer], min(cell.ratio, LONGEST) * unit
         shapes += [
             f'<rect x="{x}" y="{y}" width="{length:.1f}" height="16"/>',
             f'<line x1="{x + unit:.1f}" x2="{x + unit:.1f}" y1="{y - 3}" y2="{y + 19}"/>',
