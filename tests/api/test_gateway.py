@@ -91,9 +91,16 @@ def test_stalled_uploads_are_dropped(guarded):
 
 def test_overload_refuses_large_requests_only(guarded):
     large = {"tokenizer": "arithmetic", "text": "1+" * (MIB // 2)}
-    with start_upload(guarded, 2 * MIB, b" " * (2 * MIB - 1)):
-        eventually(lambda: guarded.post("/count", **large).headers.get("retry-after"))
-        assert guarded.post("/encode", **SUM).status_code == 200
+
+    def is_crowded_out():
+        """If the server reads the two bodies in the other order, it refuses the upload instead."""
+        with start_upload(guarded, 2 * MIB, b" " * (2 * MIB - 1)):
+            assert guarded.post("/encode", **SUM).status_code == 200
+            refusal = guarded.post("/count", **large)
+            assert guarded.post("/encode", **SUM).status_code == 200
+            return refusal.status_code == 503 and refusal.headers["retry-after"]
+
+    eventually(is_crowded_out)
     eventually(lambda: guarded.post("/count", **large).is_success)
 
 
