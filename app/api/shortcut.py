@@ -20,6 +20,7 @@ from app.api.telemetry import Arrival, arrival
 from app.api.watchdog import Watchdog
 
 _PATIENCE_SECONDS = 0.1
+_MAX_HEAD_BYTES = 1 << 20  # uvicorn sets no limit
 _HEAD = b"%b%bcontent-type: application/json\r\ncontent-length: %d\r\nx-request-id: %b\r\n\r\n"
 
 
@@ -30,7 +31,7 @@ class ShortcutProtocol(HttpToolsProtocol):
         self._target: tuple[Operation, Call] | None = None  # while on the shortcut
         self._chunks: list[bytes] = []
         self._arrival = Arrival("", 0.0)
-        self._is_amid_headers = False
+        self._head_bytes: int | None = None  # while the headers are arriving
         self._watchdog = Watchdog(self.loop, self._on_silence)
 
     def connection_made(self, transport: Any) -> None:
@@ -42,24 +43,26 @@ class ShortcutProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._is_amid_headers = self._is_idle()  # until a callback says otherwise
         self._unset_keepalive_if_required()
         self._parse(data)
         if self._target:
             self._watchdog.expect(_PATIENCE_SECONDS)
-        elif self._is_amid_headers:
-            self._watchdog.expect(self._service.settings.upload_timeout)
-        else:
+        elif self._head_bytes is None:
             self._watchdog.expect(self.timeout_keep_alive)
+        elif self._head_bytes > _MAX_HEAD_BYTES:
+            self.send_400_response("The headers are too large.")
+        else:
+            self._head_bytes += len(data)
+            self._watchdog.expect(self._service.settings.upload_timeout)
 
     def on_message_begin(self) -> None:
-        self.url, self.headers = b"", []
+        self.url, self.headers, self._head_bytes = b"", [], 0
 
     def on_header(self, name: bytes, value: bytes) -> None:
         self.headers.append((name.lower(), value))
 
     def on_headers_complete(self) -> None:
-        self._is_amid_headers = False
+        self._head_bytes = None
         if self.parser.should_upgrade():
             return  # _parse reads it again
         headers, service = dict(self.headers), self._service
@@ -85,7 +88,6 @@ class ShortcutProtocol(HttpToolsProtocol):
             super().on_body(body)
 
     def on_message_complete(self) -> None:
-        self._is_amid_headers = False
         if self._target:
             operation, call = self._target
             body = b"".join(self._chunks)

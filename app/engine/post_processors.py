@@ -60,17 +60,11 @@ class Group:
 
 def post_process(processor: object, overflows: list[bool], specials: bool) -> list[Group]:
     """`overflows` says, for each of the input's sequences, whether it is an overflow window."""
-    groups = [Group([Part(index, index)]) for index in range(len(overflows))]
+    groups = [Group([Part(index, index)], flag) for index, flag in enumerate(overflows)]
     if processor is None:
-        groups = [
-            replace(group, overflows=flag) for group, flag in zip(groups, overflows, strict=True)
-        ]
-        return (
-            [group.numbered(index) for index, group in enumerate(groups)] if groups[1:] else groups
-        )
-    groups = [
-        replace(group.numbered(at), overflows=overflows[at]) for at, group in enumerate(groups)
-    ]
+        return _numbered(groups) if len(groups) > 1 else groups
+    # This once, overflow windows are numbered too.
+    groups = [replace(group, ranges={index: range(1)}) for index, group in enumerate(groups)]
     for member in members_of(processor):
         groups = _process(member, groups, specials)
     return groups
@@ -83,7 +77,7 @@ def _process(processor: spec.PostProcessor, groups: list[Group], specials: bool)
 
 @_process.register
 def _byte_level(processor: spec.ByteLevel, groups: list[Group], specials: bool) -> list[Group]:
-    return [group.numbered(index) for index, group in enumerate(_trimmed(processor, groups))]
+    return _numbered(_trimmed(processor, groups))
 
 
 @_process.register
@@ -128,6 +122,10 @@ def _template(
             tokens = zip(special.tokens, special.ids, strict=True)
             result.append(Group([_special(*token, piece.SpecialToken.type_id) for token in tokens]))
     return result
+
+
+def _numbered(groups: list[Group]) -> list[Group]:
+    return [group.numbered(index) for index, group in enumerate(groups)]
 
 
 def _special(token: str, id: int, type_id: int) -> Part:

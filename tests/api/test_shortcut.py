@@ -47,6 +47,13 @@ def test_what_is_not_a_request_closes_the_connection(samples, nonsense):
     assert converse(samples, nonsense).startswith(b"HTTP/1.1 400")
 
 
+def test_endless_headers_are_cut_off(samples):
+    with samples.connect() as connection, pytest.raises(ConnectionError):
+        connection.sendall(b"POST /encode HTTP/1.1\r\n")
+        for _ in range(1000):
+            connection.sendall(b"X-Filler: %b\r\n" % (b"x" * 100_000))
+
+
 def test_http_1_0(samples):
     assert converse(samples, request(start=b"POST /encode HTTP/1.0")).endswith(ANSWER)
 

@@ -41,9 +41,8 @@ class CachedModel:
         batch = run(self._stages, batch)
         if not self._lock.acquire(blocking=False):
             # Another thread has the cache. A batch repeats its own words, so a new one serves.
-            return self._tokens(
-                batch, Cache(self._model, len(batch.pieces) // _USES_PER_WORD), spans
-            )
+            cache = Cache(self._model, len(batch.pieces) // _USES_PER_WORD)
+            return self._tokens(batch, cache, spans)
         try:
             return self._tokens(batch, self._cache, spans)
         finally:
@@ -75,7 +74,6 @@ def _build(model: spec.Model, tokens: list[str], bytewise: bool) -> tuple[Model,
 def _seeds(tokens: list[str], bytewise: bool) -> Batch:
     """Most words are tokens, and the common ones have low ids."""
     batch = batch_of(reversed(tokens))
-    text, pieces, rows, origins = unspell_bytes(batch) if bytewise else batch
-    return Batch(
-        text, pieces[pieces[:, END] - pieces[:, START] <= MAX_KEY_BYTES], rows[:1], origins
-    )
+    batch = unspell_bytes(batch) if bytewise else batch
+    sizes = batch.pieces[:, END] - batch.pieces[:, START]
+    return batch._replace(pieces=batch.pieces[sizes <= MAX_KEY_BYTES])
