@@ -1,4 +1,4 @@
-"""The ASGI application. Every request passes here; operations go no further.
+"""The ASGI application, for all that the shortcut does not answer. Operations go no further.
 
 FastAPI's stack would be most of a small request's cost, so it serves only the GET routes.
 """

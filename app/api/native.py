@@ -15,7 +15,6 @@ from app.api.schemas.requests import (
     InspectRequest,
     TruncateRequest,
 )
-from app.engine.added_tokens import Matching
 from app.engine.encoding import EncodeOptions, Encoding, Inputs
 from app.engine.tokenizer import Tokenizer
 from app.errors import RequestError
@@ -34,7 +33,7 @@ def encode(call: Call, request: EncodeRequest) -> object:
         include["attention_mask"] = None
     options = EncodeOptions(
         request.add_special_tokens,
-        Matching.ORDINARY if request.split_special_tokens else Matching.ALL,
+        request.matching(),
         truncation_for(entry, request.truncation) if request.truncation else None,
         padding_for(entry, tokenizer, request.padding) if request.padding else None,
         include,
@@ -47,8 +46,7 @@ def encode(call: Call, request: EncodeRequest) -> object:
 def count(call: Call, request: CountRequest) -> object:
     """Count the tokens that /encode would return."""
     entry, tokenizer = call.open(request.tokenizer)
-    matching = Matching.ORDINARY if request.split_special_tokens else Matching.ALL
-    options = EncodeOptions(request.add_special_tokens, matching)
+    options = EncodeOptions(request.add_special_tokens, request.matching())
     rows = _encode(call, entry, tokenizer, request, options).rows
     return {"tokenizer": entry.name, "counts": rows[1:] - rows[:-1], "total": call.tokens}
 

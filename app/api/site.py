@@ -44,7 +44,7 @@ def create_site(service: Service, lifespan: Lifespan[FastAPI]) -> FastAPI:
             )
         site.include_router(dialect.router, **shared)
     site.include_router(pages.router)
-    site.mount(pages.STATIC, StaticFiles(directory=pages.PLAYGROUND, check_dir=False))
+    site.mount(pages.STATIC, StaticFiles(directory=pages.PLAYGROUND))
     return site
 
 

@@ -1,6 +1,7 @@
 """Trimming spaces from tokens' spans, and counting spans in other units than code points."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -42,10 +43,14 @@ def convert_owned(spans: IntRows, owners: Longs, texts: Sequence[str], unit: Off
 
 def margins_of(tokens: Batch) -> IntRows:
     """How many spaces each piece starts and ends with."""
-    spaces = membership(chars("white_space") | CharSet.of(LETTER_OF_BYTE[ord(" ")]))
     margins = np.empty((len(tokens.pieces), 2), np.int32)
-    _count_margins(tokens, spaces, margins)
+    _count_margins(tokens, _spaces(), margins)
     return margins
+
+
+@cache
+def _spaces() -> Ints:
+    return membership(chars("white_space") | CharSet.of(LETTER_OF_BYTE[ord(" ")]))
 
 
 @kernel

@@ -5,13 +5,12 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from app.engine.added_tokens import Matching, added_tokens
+from app.engine.added_tokens import AddedTokens, Matching, added_tokens
 from app.engine.batch import Batch, Stage, batch_of, run
 from app.engine.normalizers import edits, normalizer_stages, spell_bytes
 from app.engine.patterns import backtracks
 from app.engine.pre_tokenizers import pre_tokenizer_stages
 from app.engine.sequences import members_of
-from app.spec.added_tokens import AddedToken
 from app.spec.tokenizer import TokenizerSpec
 
 
@@ -37,11 +36,12 @@ class Pipeline:
             self._pre_tokenizers[-1].stages.pop()
         self.needs_origins = any(map(_prefixes_first, self._later_steps()))
 
-        self._raw = {token.content: token for token in spec.added_tokens if not token.normalized}
+        raw = {token.content: token for token in spec.added_tokens if not token.normalized}
         normalized = [token for token in spec.added_tokens if token.normalized]
         spellings = run(_stages(self._normalizers), batch_of(t.content for t in normalized))
         spelt = list(zip(spellings.strings(), normalized, strict=True))
-        self._normalized = dict(spelt)
+        self._raw = added_tokens(raw) if raw else None
+        self._normalized = added_tokens(dict(spelt)) if spelt else None
         self.respelt = {token.id: text for text, token in spelt}
         self._steps = {matching: self._steps_for(matching) for matching in Matching}
         self._stages = {matching: _stages(steps) for matching, steps in self._steps.items()}
@@ -83,8 +83,7 @@ def _prefixes_first(step: Step) -> bool:
     )
 
 
-def _extraction(name: str, tokens: dict[str, AddedToken], matching: Matching) -> list[Step]:
-    if not tokens or matching is Matching.NONE:
+def _extraction(name: str, tokens: AddedTokens | None, matching: Matching) -> list[Step]:
+    if tokens is None or matching is Matching.NONE:
         return []
-    extract = added_tokens(tokens).extract
-    return [Step(name, [partial(extract, split_special=matching is Matching.ORDINARY)])]
+    return [Step(name, [partial(tokens.extract, split_special=matching is Matching.ORDINARY)])]

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from app.api.schemas.base import FIRST_FAULT, Count, PositiveCount, Request, Texts, Wire
 from app.api.schemas.ids import Ids, RequestWithIds
+from app.engine.added_tokens import Matching
 from app.engine.encoding import Column
 from app.engine.offsets import OffsetUnit
 from app.engine.truncation import Direction, Strategy
@@ -110,6 +111,9 @@ class CountRequest(_Promptable):
             if not all(isinstance(pair, kind) for pair in self.pairs):
                 raise RequestError("A pair is a string, or with words a list.", param="pairs")
         return self
+
+    def matching(self) -> Matching:
+        return Matching.ORDINARY if self.split_special_tokens else Matching.ALL
 
     def batch(self) -> list[str]:
         return _as_batch(self.texts, self.text)
