@@ -9,7 +9,7 @@ import numpy as np
 from app.engine.batch import PLAIN, SLACK, Batch, piece_at, set_piece
 from app.engine.kernels.char_table import char_value
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
-from app.engine.kernels.machine import unsigned
+from app.engine.kernels.machine import MASK_BYTES, bytes_above, trailing_zeros
 from app.engine.kernels.trie import NO_VALUE, ROOT, Trie, longest_prefix, trie_of
 from app.engine.kernels.utf8 import read_char, read_char_before
 from app.engine.normalizers.edits import UNLIMITED, membership, skip_backward, skip_forward
@@ -20,7 +20,6 @@ from app.spec.added_tokens import AddedToken
 _SINGLE_WORD, _LSTRIP, _RSTRIP, _SPECIAL = (1 << bit for bit in range(4))
 _FLAG_BITS = 4
 
-_SCAN_STRIDE = 8
 _BYTES_PER_EXPECTED_PIECE = 16
 
 
@@ -34,7 +33,7 @@ class Matching(IntEnum):
 
 class AddedTokens(NamedTuple):
     tokens: Trie
-    first_bytes: Bytes  # 1 for each byte that can start a token
+    first_bytes: Ints  # of the tokens, as runs: the byte before each run, then its last
     word_chars: Ints
     spaces: Ints
 
@@ -62,14 +61,15 @@ def added_tokens(by_spelling: Mapping[str, AddedToken]) -> AddedTokens:
         for spelling, token in by_spelling.items()
     }
     # As in the reference, a token that is normalized to nothing matches wherever no other does.
-    first_bytes = np.full(256, "" in entries, np.uint8)
-    first_bytes[[spelling.encode()[0] for spelling in entries if spelling]] = 1
+    starts = np.full(256, "" in entries)
+    starts[[spelling.encode()[0] for spelling in entries if spelling]] = True
+    first_bytes = np.flatnonzero(np.diff(starts, prepend=False)).astype(np.int32) - 1
     word_chars, spaces = membership(chars("word")), membership(chars("white_space"))
     return AddedTokens(trie_of(entries), first_bytes, word_chars, spaces)
 
 
 @kernel
-def _has_candidate(first_bytes: Bytes, text: Bytes) -> bool:
+def _has_candidate(first_bytes: Ints, text: Bytes) -> bool:
     return _next_candidate(first_bytes, text, 0, len(text) - SLACK) < len(text) - SLACK
 
 
@@ -100,7 +100,7 @@ def _extract_from(
     taken = spaces_end = at
     match_end = -1
     while at <= end:
-        start = min(_next_candidate(added.first_bytes, text, at, end), end)
+        start = _next_candidate(added.first_bytes, text, at, end)
         entry, stop = longest_prefix(added.tokens, ROOT, text, start, end)
         if stop > start:
             match_end = stop
@@ -124,17 +124,15 @@ def _extract_from(
 
 
 @inline
-def _next_candidate(first_bytes: Bytes, text: Bytes, at: int, end: int) -> int:
+def _next_candidate(first_bytes: Ints, text: Bytes, at: int, end: int) -> int:
     while at < end:
         found = 0
-        for ahead in range(_SCAN_STRIDE):
-            found |= first_bytes[text[unsigned(at + ahead)]]
+        for edge in first_bytes:
+            found ^= bytes_above(text, at, edge) if edge >= 0 else -1
         if found:
-            break
-        at += _SCAN_STRIDE
-    while at < end and not first_bytes[text[unsigned(at)]]:
-        at += 1
-    return at
+            return min(at + int(trailing_zeros(found)), end)
+        at += MASK_BYTES
+    return end
 
 
 @inline

@@ -1,15 +1,15 @@
 """Cutting pieces at a pattern's matches."""
 
 from collections.abc import Callable
-from itertools import product
+from itertools import pairwise, product, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from app.engine.batch import Batch, piece_at, set_piece
 from app.engine.kernels.compiler import IntRows, Ints, inline, kernel
-from app.engine.kernels.machine import unsigned
-from app.engine.patterns import Pattern, Segments
+from app.engine.patterns import Pattern
+from app.engine.patterns.segments import GAP, KIND_BITS, MATCH, Segments, cut_at
 
 # Whether a piece ends between two segments, given which of them are delimiters.
 _ENDS_BETWEEN: dict[str, Callable[[bool, bool], bool]] = {
@@ -21,9 +21,13 @@ _ENDS_BETWEEN: dict[str, Callable[[bool, bool], bool]] = {
 }
 
 
+# For each kind of cut, whether its segments are matches.
+_SEGMENTS = {GAP: [False], MATCH: [True], GAP | MATCH: [False, True]}
+
+
 class _Rule(NamedTuple):
-    endings: int  # bit (2 * left matched + right matched): a piece ends between them
-    kept: int  # bit (matched): such a segment stays
+    endings: int  # bit [ a cut's kind | the next one's ]: a piece ends at that cut
+    kept: int  # bit (kind): a piece that ends at such a cut stays
 
 
 class Split(NamedTuple):
@@ -31,41 +35,46 @@ class Split(NamedTuple):
     rule: _Rule
 
     def __call__(self, batch: Batch) -> Batch:
+        text, pieces, rows, origins = batch
         segments = self.pattern.find(batch)
-        pieces = np.empty((segments.firsts.item(-1) + 1, 3), np.int32)
-        rows = batch.rows.copy()
+        pieces, rows = np.empty((segments.firsts.item(len(pieces)), 3), np.int32), rows.copy()
         count = _split(batch, pieces, rows, segments, self.rule)
-        return Batch(batch.text, pieces[:count], rows, batch.origins)
+        return Batch(text, pieces[:count], rows, origins)
 
 
 def split(pattern: Pattern, behavior: str, *, invert: bool = False) -> Split:
-    endings = sum(
-        _ENDS_BETWEEN[behavior](left != invert, right != invert) << 2 * left + right
-        for left, right in product((False, True), repeat=2)
-    )
-    return Split(pattern, _Rule(endings, 1 << invert if behavior == "Removed" else 0b11))
+    endings = kept = 0
+    for (kind, own), (next_kind, following) in product(_SEGMENTS.items(), repeat=2):
+        delimiters = [is_match != invert for is_match in (*own, following[0])]
+        ends = any(starmap(_ENDS_BETWEEN[behavior], pairwise(delimiters)))
+        endings |= ends << (kind << KIND_BITS | next_kind)
+        kept |= (behavior != "Removed" or not delimiters[0]) << kind
+    return Split(pattern, _Rule(endings, kept))
 
 
 @kernel
 def _split(source: Batch, pieces: IntRows, rows: Ints, segments: Segments, rule: _Rule) -> int:
-    cuts, firsts = segments
     count = 0
     for row in range(1, len(rows)):
         for index in range(source.rows[row - 1], source.rows[row]):
-            start, end, token = piece_at(source.pieces, index)
-            last = firsts[unsigned(index + 1)] - 1
-            for segment in range(firsts[unsigned(index)], last):
-                cut, following = cuts[unsigned(segment)], cuts[unsigned(segment + 1)]
-                ends = rule.endings >> (2 * (cut & 1) + (following & 1)) & 1
-                set_piece(pieces, count, start, cut >> 1, token)
-                count += ends & _is_kept(cut, start, rule.kept)
-                start = cut >> 1 if ends else start
-            set_piece(pieces, count, start, end, token)
-            count += 1 if token >= 0 else _is_kept(cuts[unsigned(last)], start, rule.kept)
+            piece = piece_at(source.pieces, index)
+            cuts = segments.cuts[segments.firsts[index] : segments.firsts[index + 1]]
+            count = _split_piece(piece, cuts, rule, pieces, count)
         rows[row] = count
     return count
 
 
 @inline
-def _is_kept(cut: int, start: int, kept: int) -> int:
-    return kept >> (cut & 1) & (cut >> 1 > start)
+def _split_piece(
+    piece: tuple[int, int, int], cuts: Ints, rule: _Rule, pieces: IntRows, count: int
+) -> int:
+    start, _, token = piece
+    end, kind = cut_at(cuts, 0)
+    for following in range(1, len(cuts)):
+        next_end, next_kind = cut_at(cuts, following)
+        ends = rule.endings >> (kind << KIND_BITS | next_kind) & 1
+        set_piece(pieces, count, start, end, token)
+        count += ends & rule.kept >> kind & (start < end)
+        start, end, kind = end if ends else start, next_end, next_kind
+    set_piece(pieces, count, start, end, token)
+    return count + (1 if token >= 0 else rule.kept >> kind & (start < end))

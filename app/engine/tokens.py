@@ -14,7 +14,15 @@ from app.engine.batch import (
     source_span,
 )
 from app.engine.kernels.compiler import Bools, IntRows, Ints, inline, kernel
-from app.engine.kernels.machine import BLOCK_INTS, copy_block, select, unsigned
+from app.engine.kernels.machine import (
+    BLOCK_INTS,
+    LANES,
+    copy_block,
+    copy_lanes,
+    lanes_below,
+    trailing_zeros,
+    unsigned,
+)
 from app.engine.models.base import Output
 from app.engine.rewriting import limit_overlap
 
@@ -48,30 +56,49 @@ class Tokens(NamedTuple):
 
 
 def gather(batch: Batch, entries: Ints, known: Output, tokens_per_byte: int) -> Tokens:
+    text, pieces, piece_rows, _ = batch
     # Added tokens can overlap, so they are counted apart from the text.
-    ids = np.empty(len(batch.text) * tokens_per_byte + len(entries), np.int32)
-    rows = np.empty_like(batch.rows)
-    count = _gather(batch.rows, entries, known, ids, rows)
+    ids, rows = np.empty(len(text) * tokens_per_byte + len(pieces), np.int32), piece_rows.copy()
+    count = _gather(piece_rows, entries, known, ids, rows)
     return Tokens(ids[:count], rows)
 
 
 @kernel
 def _gather(piece_rows: Ints, entries: Ints, known: Output, ids: Ints, rows: Ints) -> int:
-    count = rows[0] = 0
+    count = 0
     for row in range(1, len(rows)):
-        for entry in entries[piece_rows[row - 1] : piece_rows[row]]:
-            # A lone token reads the empty word, so that neither kind of entry costs a branch.
-            word = unsigned(max(entry, 0))
-            first, end = known.bounds[word], known.bounds[word + unsigned(1)]
-            copy_block(ids, count, known.ids, first)
-            ids[unsigned(count)] = select(entry < 0, ~entry, known.ids[unsigned(first)])
-            done = BLOCK_INTS
-            while first + done < end:
-                copy_block(ids, count + done, known.ids, first + done)
-                done += BLOCK_INTS
-            count += end - first + (entry < 0)
+        end = piece_rows[row]
+        for first in range(piece_rows[row - 1], end, LANES):
+            count = _append_entries(entries, (first, min(first + LANES, end)), known, ids, count)
         rows[row] = count
     return count
+
+
+@inline
+def _append_entries(
+    entries: Ints, span: tuple[int, int], known: Output, ids: Ints, count: int
+) -> int:
+    """Most entries are ids already, and are copied in runs. There are at most LANES."""
+    first, end = span
+    at, words = first, lanes_below(entries, first, 0) & (1 << end - first) - 1
+    while words:
+        word = first + trailing_zeros(words)
+        copy_lanes(ids, count, entries, at)
+        count = _append_word(known, ~entries[unsigned(word)], ids, count + word - at)
+        at, words = word + 1, words & words - 1
+    copy_lanes(ids, count, entries, at)
+    return count + end - at
+
+
+@inline
+def _append_word(known: Output, word: int, ids: Ints, count: int) -> int:
+    first, end = known.bounds[unsigned(word)] + 0, known.bounds[unsigned(word + 1)] + 0
+    copy_block(ids, count, known.ids, first)
+    done = BLOCK_INTS
+    while first + done < end:
+        copy_block(ids, count + done, known.ids, first + done)
+        done += BLOCK_INTS
+    return int(count + end - first)
 
 
 class _Places(NamedTuple):
@@ -107,13 +134,13 @@ def _locate(batch: Batch, entries: Ints, known: Output, literal_id: int, out: _P
             start, end, token = piece_at(batch.pieces, index)
             word += (token != CONTINUED) & (start < end)
             entry = entries[unsigned(index)]
-            if entry < 0:
-                if token >= 0 or ~entry == literal_id:
+            if entry >= 0:
+                if token >= 0 or entry == literal_id:
                     out.added[count] = token >= 0
                     literals = _note_literal(out, literals, count, start, end)
                 count = _place(out, count, source_span(batch.origins, start, end), word)
                 continue
-            for at in range(known.bounds[unsigned(entry)], known.bounds[unsigned(entry + 1)]):
+            for at in range(known.bounds[unsigned(~entry)], known.bounds[unsigned(~entry + 1)]):
                 # The bytes of an affix reach past the word.
                 first = min(start + known.spans[unsigned(at), 0], end - 1)
                 last = min(start + known.spans[unsigned(at), 1], end)

@@ -17,7 +17,7 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
@@ -29,6 +29,7 @@ Bools = Annotated[NDArray[np.bool_], numba.boolean[::1]]
 Bytes = Annotated[NDArray[np.uint8], numba.uint8[::1]]
 Shorts = Annotated[NDArray[np.uint16], numba.uint16[::1]]
 Ints = Annotated[NDArray[np.int32], numba.int32[::1]]
+UInts = Annotated[NDArray[np.uint32], numba.uint32[::1]]
 Longs = Annotated[NDArray[np.int64], numba.int64[::1]]
 Floats = Annotated[NDArray[np.float64], numba.float64[::1]]
 IntRows = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
@@ -112,6 +113,8 @@ def _field_types(annotated: Any) -> list[Any]:
 def _machine_type(hint: Any) -> Any:
     if get_origin(hint) is Annotated:
         return hint.__metadata__[0]
+    if get_origin(hint) is tuple:
+        return numba.types.Tuple(list(map(_machine_type, get_args(hint))))
     if hint in _SCALARS:
         return _SCALARS[hint]
     return numba.types.BaseTuple.from_types(_field_types(hint), hint)

@@ -18,7 +18,7 @@ MASK_BYTES = 64
 LANES = 32
 
 _BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-_BLOCK = ir.VectorType(_BYTE, BLOCK_BYTES)
+_BLOCK, _LANES = ir.VectorType(_BYTE, BLOCK_BYTES), ir.VectorType(_INT, LANES)
 
 
 class _Emitter:
@@ -48,6 +48,12 @@ class _Emitter:
 
     def store(self, array: Any, at: Any, value: Any) -> None:
         self.builder.store(value, self.pointer(array, at, value.type), align=1)
+
+    def spread(self, value: Any, kind: Any) -> Any:
+        """A vector with `value` in every place."""
+        builder = self.builder
+        first = builder.insert_element(kind(None), builder.trunc(value, kind.element), _INT(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INT, kind.count)(None))
 
     def call(self, name: str, result: Any, *arguments: Any) -> Any:
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
@@ -116,12 +122,23 @@ def differing_bytes(emitter: _Emitter, left: Any, left_at: Any, right: Any, righ
 @_operation(types.int64)
 def least_lane(emitter: _Emitter, ints: Any, at: Any, count: Any) -> Any:
     """The least of the next `count` 32-bit integers, or of LANES if that is fewer."""
-    builder, kind = emitter.builder, ir.VectorType(_INT, LANES)
-    counts = builder.insert_element(kind(None), builder.trunc(count, _INT), _INT(0))
-    counts = builder.shuffle_vector(counts, counts, kind([0] * LANES))
-    wanted = builder.icmp_signed("<", kind(list(range(LANES))), counts)
-    lanes = builder.select(wanted, emitter.load(ints, at, kind), kind([2**31 - 1] * LANES))
+    builder = emitter.builder
+    wanted = builder.icmp_signed("<", _LANES(list(range(LANES))), emitter.spread(count, _LANES))
+    lanes = builder.select(wanted, emitter.load(ints, at, _LANES), _LANES([2**31 - 1] * LANES))
     return builder.sext(emitter.call(f"llvm.vector.reduce.smin.v{LANES}i32", _INT, lanes), _WORD)
+
+
+@_operation(types.int64)
+def lanes_below(emitter: _Emitter, ints: Any, at: Any, limit: Any) -> Any:
+    """Bit i is set where integer i of the next LANES is less than `limit`."""
+    builder = emitter.builder
+    below = builder.icmp_signed("<", emitter.load(ints, at, _LANES), emitter.spread(limit, _LANES))
+    return builder.zext(builder.bitcast(below, ir.IntType(LANES)), _WORD)
+
+
+@_operation(types.void)
+def copy_lanes(emitter: _Emitter, target: Any, to: Any, ints: Any, at: Any) -> None:
+    emitter.store(target, to, emitter.load(ints, at, _LANES))
 
 
 @_operation(types.int64)
@@ -142,14 +159,18 @@ def registers(emitter: _Emitter) -> Any:
 def bytes_above(emitter: _Emitter, array: Any, at: Any, limit: Any) -> Any:
     """Bit i is set where byte i of the next MASK_BYTES is greater than `limit`."""
     builder, kind = emitter.builder, ir.VectorType(_BYTE, MASK_BYTES)
-    limits = builder.insert_element(kind(None), builder.trunc(limit, _BYTE), _INT(0))
-    limits = builder.shuffle_vector(limits, limits, ir.VectorType(_INT, MASK_BYTES)(None))
-    return builder.bitcast(builder.icmp_unsigned(">", emitter.load(array, at, kind), limits), _WORD)
+    above = builder.icmp_unsigned(">", emitter.load(array, at, kind), emitter.spread(limit, kind))
+    return builder.bitcast(above, _WORD)
 
 
 @_operation(types.int64)
 def trailing_zeros(emitter: _Emitter, word: Any) -> Any:
     return emitter.builder.cttz(word, cgutils.false_bit)
+
+
+@_operation(types.int64)
+def count_ones(emitter: _Emitter, word: Any) -> Any:
+    return emitter.builder.ctpop(word)
 
 
 @_operation(types.void)

@@ -2,8 +2,8 @@
 
     buckets   [ slot | slot ]              one cache line, the word last used first
     slot      [ the word's bytes | tag ]   tag: [ entry | the word's size ]
-    entry     the complement of an id, if the word is that one token, as most words are;
-              otherwise the word's number in `known`
+    entry     an id, if the word is that one token, as most words are;
+              otherwise the complement of the word's number in `known`
 
 A batch's new words are numbered as they are met, and then encoded together. A cache belongs to
 one thread at a time.
@@ -19,34 +19,37 @@ from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import (
     BLOCK_BYTES,
     BLOCK_INTS,
+    LANES,
     WORD_BYTES,
     copy_block,
     differing_bytes,
-    folded_product,
+    lanes_below,
     load_word,
     prefetch,
     select,
     trailing_zeros,
     unsigned,
 )
-from app.engine.kernels.memory import aligned_zeros
+from app.engine.kernels.memory import aligned_zeros, reused
 from app.engine.models.base import Model, Output, Words
 
 MAX_KEY_BYTES = BLOCK_BYTES - 4
 _SIZE_BITS = 5
 _SIZE_MASK = (1 << _SIZE_BITS) - 1
 _SLOT, _TAG, _BUCKET = BLOCK_INTS, BLOCK_INTS - 1, 2 * BLOCK_INTS  # counted in ints
-_EMPTY_WORD = 0  # the entry with no tokens, which a vacant slot names
+_EMPTY_WORD = ~0  # the first in `known`, with no tokens
+_VACANT = _EMPTY_WORD << _SIZE_BITS
+_ABSENT = -1 << 31  # less than any entry
 
 _MAX_BUCKETS = 1 << 18
 _TOKENS_PER_BUCKET, _MAX_TOKENS = 8, 1 << 20
 _FULL_SHARE = 0.8  # the rest spares most batches from enlarging it
-_ROUND = 63  # words looked up together, a bit each in a positive integer
-_HEAD_SALT, _TAIL_SALT = 0x2D358DCCAA6C78A5, 0x4B33A62ED433D4A3
+_ROUND = 2 * LANES  # words looked up together, a bit each in an integer
+_HEAD_FACTOR, _WORD_FACTOR = 0x2D358DCCAA6C78A6, 0x4B33A62ED433D4A3
 
 
 class Lookup(NamedTuple):
-    entries: Ints  # per piece; an added token's is the complement of its id
+    entries: Ints  # per piece; an added token's is its id
     missed: IntRows  # the new words, each with its bucket for a TOKEN
 
 
@@ -55,51 +58,50 @@ class Cache:
         buckets = min(1 << expected_words.bit_length(), _MAX_BUCKETS)
         self._model = model
         self._slots = aligned_zeros(buckets * _BUCKET, np.int32)
+        self._slots[_TAG::_SLOT] = _VACANT
         room = min(buckets * _TOKENS_PER_BUCKET, _MAX_TOKENS)
         self.known = self._usual = _output(room, aligned_zeros)
         self._full = room * _FULL_SHARE
-        self._count = _EMPTY_WORD + 1
-        self._is_sound = True
+        self._words, self._tokens = 1, 0  # in `known`
+        self.is_spent = False  # then it must forget before the next batch
 
     def seed(self, words: Batch) -> None:
         """With words that are likely to come, the likeliest last."""
         self.look_up(words)
-        self._forget()
+        self.forget()
 
     def look_up(self, batch: Batch) -> Ints:
-        """Each piece's entry."""
-        pieces = batch.pieces
-        found = Lookup(np.empty(len(pieces), np.int32), np.empty(pieces.shape, np.int32))
-        missed, size = _look_up(self._slots, batch, found, self._count)
-        if missed:
-            self._is_sound = False  # slots name entries that do not exist yet
-            self._encode(Words(batch.text, found.missed[:missed], size))
-            self._is_sound = True
-        return found.entries
+        """Each piece's entry, and at least LANES spare ones."""
+        entries, missed = found = _lookup_for(len(batch.pieces))
+        count, size = _look_up(self._slots, batch, found, self._words)
+        if count:
+            self._encode(Words(batch.text, missed[:count], size))
+        return entries
 
-    def tidy(self) -> None:
-        """Between batches: start again when the usual room runs out, or after an error."""
-        is_full = self.known.bounds.item(self._count) > self._full
-        if is_full or self.known is not self._usual or not self._is_sound:
-            self._forget()
+    def forget(self) -> None:
+        """Start `known` afresh. Words of one token do not need it, and stay."""
+        tags = self._slots[_TAG::_SLOT]
+        tags[tags < _VACANT] = _VACANT
+        self._words, self._tokens = 1, 0
+        self.known, self.is_spent = self._usual, False
 
     def _encode(self, words: Words) -> None:
-        first = self._count
-        used = max(first, self.known.bounds.item(first))
+        self.is_spent = True  # if this fails, slots name words that do not exist
+        first, used = self._words, max(self._words, self._tokens)
         needed = used + words.size * self._model.tokens_per_byte
         if needed > len(self.known.ids) - BLOCK_INTS:
             self.known = _enlarged(self.known, used, needed)
-        out = Output(self.known.ids, self.known.spans, self.known.bounds[first:])
+        ids, spans, bounds = self.known
+        out = Output(ids, spans, bounds[first:])
         self._model.encode(words, out)
-        _inline_single_tokens(self._slots, words.pieces, out, first)
-        self._count += len(words.pieces)
+        self._tokens = _inline_single_tokens(self._slots, words.pieces, out, first)
+        self._words += len(words.pieces)
+        self.is_spent = self._tokens > self._full or self.known is not self._usual
 
-    def _forget(self) -> None:
-        """Start `known` afresh. Words of one token do not need it, and stay."""
-        tags = self._slots[_TAG::_SLOT]
-        tags[tags > 0] = _EMPTY_WORD
-        self._count = _EMPTY_WORD + 1
-        self.known, self._is_sound = self._usual, True
+
+@reused
+def _lookup_for(pieces: int) -> Lookup:
+    return Lookup(np.empty(pieces + _ROUND, np.int32), np.empty((pieces, 3), np.int32))
 
 
 def _output(room: int, allocate: Callable[[int, type], Ints]) -> Output:
@@ -116,7 +118,7 @@ def _enlarged(known: Output, used: int, room: int) -> Output:
 
 
 @kernel
-def _look_up(slots: Ints, batch: Batch, found: Lookup, next_entry: int) -> tuple[int, int]:
+def _look_up(slots: Ints, batch: Batch, found: Lookup, next_word: int) -> tuple[int, int]:
     """Return how many words were new, and their size in all."""
     missed = missed_size = 0
     _find_buckets(slots, batch, found.entries, 0)
@@ -129,11 +131,11 @@ def _look_up(slots: Ints, batch: Batch, found: Lookup, next_entry: int) -> tuple
             start, end, _ = piece_at(batch.pieces, index)
             bucket = _bucket(slots, batch.text, start, end)
             # The word may have come to the front earlier in this round.
-            entry = _entry_in(slots, bucket, batch.text, start, end)
-            if entry == _EMPTY_WORD and start < end:
+            entry = _entry_in(slots, bucket, batch.text, start, end) if start < end else _EMPTY_WORD
+            if entry == _ABSENT:
                 entry = _entry_in(slots, bucket + _SLOT, batch.text, start, end)
-                if entry == _EMPTY_WORD:
-                    entry = next_entry + missed
+                if entry == _ABSENT:
+                    entry = ~(next_word + missed)
                     set_piece(found.missed, missed, start, end, bucket)
                     missed, missed_size = missed + 1, missed_size + end - start
                 _put_first(slots, bucket, batch.text, (start, end), entry)
@@ -144,7 +146,7 @@ def _look_up(slots: Ints, batch: Batch, found: Lookup, next_entry: int) -> tuple
 @inline
 def _find_buckets(slots: Ints, batch: Batch, entries: Ints, first: int) -> None:
     """A round ahead of reading them, so that they have arrived by then."""
-    for index in range(first, min(first + _ROUND, len(entries))):
+    for index in range(first, min(first + _ROUND, len(batch.pieces))):
         start, end, _ = piece_at(batch.pieces, index)
         bucket = entries[unsigned(index)] = _bucket(slots, batch.text, start, end)
         prefetch(slots, bucket)
@@ -153,50 +155,53 @@ def _find_buckets(slots: Ints, batch: Batch, entries: Ints, first: int) -> None:
 @inline
 def _read_buckets(slots: Ints, batch: Batch, entries: Ints, first: int) -> int:
     """Replace buckets with entries. Return a bit for each word that is not in front."""
-    absent = 0
-    for index in range(first, min(first + _ROUND, len(entries))):
+    count = min(_ROUND, len(batch.pieces) - first)
+    for index in range(first, first + count):
         start, end, token = piece_at(batch.pieces, index)
         entry = _entry_in(slots, entries[unsigned(index)], batch.text, start, end)
-        entry = entries[unsigned(index)] = select(token >= 0, ~token, entry)
-        absent |= (entry == _EMPTY_WORD) << index - first
-    return absent
+        entries[unsigned(index)] = select(token >= 0, token, entry)
+    absent = lanes_below(entries, first, _ABSENT + 1)
+    absent |= lanes_below(entries, first + LANES, _ABSENT + 1) << LANES
+    return int(absent & (-1 if count == _ROUND else (1 << count) - 1))
 
 
 @inline
 def _bucket(slots: Ints, text: Bytes, start: int, end: int) -> int:
     """By the word's size and its two ends. Slots hold whole words, so a clash is only a miss."""
     size = end - start
-    beyond = 8 * (WORD_BYTES - min(size, WORD_BYTES)) & 63
-    head = load_word(text, start) << beyond
-    tail = load_word(text, max(start, end - WORD_BYTES)) << beyond
-    return int(folded_product(head ^ _HEAD_SALT, (tail ^ _TAIL_SALT) + size) & len(slots) - _BUCKET)
+    short = min(size, WORD_BYTES)
+    ends = load_word(text, start) * _HEAD_FACTOR + load_word(text, end - short)
+    # Bytes past a short word have reached only the high bits, which the shift drops.
+    key = (ends << (-8 * short & 63)) + size
+    return int(key * _WORD_FACTOR >> 64 - trailing_zeros(len(slots)) & len(slots) - _BUCKET)
 
 
 @inline
 def _entry_in(slots: Ints, slot: int, text: Bytes, start: int, end: int) -> int:
-    """The word's entry, or _EMPTY_WORD if the slot holds another."""
-    size = min(end - start, _SIZE_MASK)
-    tag = slots[unsigned(slot + _TAG)] ^ size
-    differences = differing_bytes(slots, slot, text, start) & (1 << size) - 1
-    return int(select(differences | tag & _SIZE_MASK, _EMPTY_WORD, tag >> _SIZE_BITS))
+    """The word's entry, or _ABSENT if the slot holds another."""
+    size, tag = end - start, slots[unsigned(slot + _TAG)]
+    differences = differing_bytes(slots, slot, text, start) & (1 << (size & 63)) - 1
+    return int(select(differences | tag & _SIZE_MASK ^ size, _ABSENT, tag >> _SIZE_BITS))
 
 
 @inline
 def _put_first(slots: Ints, bucket: int, text: Bytes, span: tuple[int, int], entry: int) -> None:
     start, end = span
-    if end - start <= MAX_KEY_BYTES and entry < 1 << 31 - _SIZE_BITS:
+    if end - start <= MAX_KEY_BYTES and ~entry < 1 << 31 - _SIZE_BITS:
         copy_block(slots, bucket + _SLOT, slots, bucket)
         copy_block(slots, bucket, text, start)
         slots[bucket + _TAG] = entry << _SIZE_BITS | end - start
 
 
 @kernel
-def _inline_single_tokens(slots: Ints, words: IntRows, out: Output, first_entry: int) -> None:
+def _inline_single_tokens(slots: Ints, words: IntRows, out: Output, first_word: int) -> int:
+    """Return where the words' tokens end."""
     for word in range(len(words)):
         start, end, bucket = piece_at(words, word)
         at, size = out.bounds[word], end - start
         is_whole = (out.spans[at, 0] == 0) & (out.spans[at, 1] == size)
         if (out.bounds[word + 1] == at + 1) & is_whole & (out.ids[at] >= 0):
             for tag in range(bucket + _TAG, bucket + _BUCKET, _SLOT):
-                if slots[tag] >> _SIZE_BITS == first_entry + word:
-                    slots[tag] = ~out.ids[at] << _SIZE_BITS | size
+                if slots[tag] >> _SIZE_BITS == ~(first_word + word):
+                    slots[tag] = out.ids[at] << _SIZE_BITS | size
+    return int(out.bounds[len(words)])

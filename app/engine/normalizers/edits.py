@@ -20,7 +20,8 @@ from app.engine.kernels.char_table import char_table, char_value
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import differing_bytes
 from app.engine.kernels.utf8 import read_char, read_char_before
-from app.engine.patterns import Pattern, Segments, literal_pattern
+from app.engine.patterns import Pattern, literal_pattern
+from app.engine.patterns.segments import GAP, MATCH, Segments, cut_at
 from app.engine.rewriting import insert, keep, origin_at, rewritten
 from app.engine.unicode import CharSet
 
@@ -36,7 +37,7 @@ class Replace(NamedTuple):
 
     def __call__(self, batch: Batch) -> Batch:
         segments = self.pattern.find(batch)
-        if not _has_match(segments):
+        if not _has_match(segments, len(batch.pieces)):
             return batch
         return rewritten(_replace_matches, batch, segments, self.content)
 
@@ -81,11 +82,11 @@ def membership(chars: CharSet) -> Ints:
 
 
 @kernel
-def _has_match(segments: Segments) -> bool:
-    flags = 0
-    for cut in segments.cuts[: segments.firsts[-1]]:
-        flags |= cut
-    return flags & 1 == 1
+def _has_match(segments: Segments, pieces: int) -> bool:
+    for at in range(segments.firsts[pieces]):  # noqa: SIM110, since kernels have no generators
+        if cut_at(segments.cuts, at)[1] & MATCH:
+            return True
+    return False
 
 
 @kernel
@@ -95,13 +96,13 @@ def _replace_matches(source: Batch, target: Batch, segments: Segments, content: 
         for index in range(source.rows[row], source.rows[row + 1]):
             start, _, token = piece_at(source.pieces, index)
             first, at = out, start
-            for cut in segments.cuts[segments.firsts[index] : segments.firsts[index + 1]]:
-                stop = cut >> 1
-                if not cut & 1:
+            for cut in range(segments.firsts[index], segments.firsts[index + 1]):
+                stop, kind = cut_at(segments.cuts, cut)
+                if kind & GAP:
                     out = keep(source, at, stop, target, out)
-                elif stop > start:
+                if kind & MATCH and stop > start:
                     out = insert(content, origin_at(source, stop - 1), target, out)
-                else:
+                elif kind & MATCH:
                     out = insert(content, _opening(source, row, index), target, out)
                 at = stop
             set_piece(target.pieces, index, first, out, token)

@@ -12,14 +12,13 @@ from app.engine.patterns.backtracking import Backtracker
 from app.engine.patterns.graph import Graph, NoAutomatonError
 from app.engine.patterns.literal import MAX_LITERAL_BYTES, Literal, literal
 from app.engine.patterns.parser import parse
-from app.engine.patterns.scan import Automaton, Segments
+from app.engine.patterns.scan import Automaton
 from app.engine.patterns.tree import Node, Repeat, choice, sequence
 from app.engine.unicode import CharSet
 from app.spec import patterns as spec
 
 __all__ = [
     "Pattern",
-    "Segments",
     "backtracks",
     "class_pattern",
     "literal_pattern",

@@ -18,7 +18,8 @@ from app.engine.kernels.compiler import Ints
 from app.engine.kernels.utf8 import ASCII_END
 from app.engine.patterns.alphabet import Alphabet
 from app.engine.patterns.graph import ACCEPT, After, Budget, Fork, Graph, NoAutomatonError, Step
-from app.engine.patterns.scan import FIRST_CLASS, GAP_ENDS, MATCH_ENDS, SEPARATOR, Automaton
+from app.engine.patterns.scan import FIRST_CLASS, SEPARATOR, Automaton
+from app.engine.patterns.segments import GAP, MATCH
 from app.engine.patterns.transducer import transducer
 
 _MAX_EFFORT = 2_000_000  # states visited and table cells filled: about a second's work
@@ -143,15 +144,15 @@ class _Walker:
             return state, 0
         if state >= 0 and (step := self._follow(state, decision)):
             return step.then, 0
-        endings = {_BEFORE_PIECE: 0, _IN_GAP: GAP_ENDS}.get(state, MATCH_ENDS)
+        endings = {_BEFORE_PIECE: 0, _IN_GAP: GAP}.get(state, MATCH)
         if not _is_viable(self.graph.start, decision):
             if not decision & _AT_END:
-                return _IN_GAP, endings & MATCH_ENDS
+                return _IN_GAP, endings & MATCH
         elif step := self._follow(self.graph.start, decision):
             return step.then, endings
         else:
             # An empty match. Right after another match it does not count, and adds nothing here.
-            endings |= MATCH_ENDS
+            endings |= MATCH
         return _BEFORE_PIECE if decision & _AT_END else _IN_GAP, endings
 
     def _follow(self, number: int, decision: int) -> Step | None:

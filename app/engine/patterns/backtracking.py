@@ -12,7 +12,7 @@ from app.engine.patterns.alphabet import Alphabet
 from app.engine.patterns.differences import differences
 from app.engine.patterns.printer import print_pattern
 from app.engine.patterns.reader import quoted, unsupported
-from app.engine.patterns.scan import Segments
+from app.engine.patterns.segments import GAP, KIND_BITS, MATCH, Segments
 from app.engine.patterns.tree import Node, union
 from app.engine.unicode import CharSet
 from app.errors import RequestError
@@ -54,21 +54,22 @@ class Backtracker:
         cuts: list[int] = []
         firsts = [0]
         for (start, end, token), text in zip(batch.pieces.tolist(), batch.strings(), strict=True):
-            cuts += self._cuts(text, start, deadline) if token < 0 and text else [end << 1]
+            found = self._cuts(text, start, deadline) if token < 0 and text else [(end, GAP)]
+            cuts += (position << KIND_BITS | kind for position, kind in found)
             firsts.append(len(cuts))
         return Segments(np.array(cuts, np.int32), np.array(firsts, np.int32))
 
-    def _cuts(self, text: str, position: int, deadline: float) -> Iterator[int]:
+    def _cuts(self, text: str, position: int, deadline: float) -> Iterator[tuple[int, int]]:
         done = 0
         for start, end in self._matches(self._renumber(text), deadline):
             if start > done:
                 position += len(text[done:start].encode())
-                yield position << 1
+                yield position, GAP
             position += len(text[start:end].encode())
-            yield position << 1 | 1
+            yield position, MATCH
             done = end
         if done < len(text):
-            yield position + len(text[done:].encode()) << 1
+            yield position + len(text[done:].encode()), GAP
 
     def _renumber(self, text: str) -> str:
         chars = np.frombuffer(text.encode("utf-32-le"), "<u4")

@@ -7,7 +7,7 @@ import numpy as np
 from app.engine.batch import Batch, piece_at
 from app.engine.kernels.compiler import Bytes, inline, kernel
 from app.engine.kernels.machine import BLOCK_BYTES, differing_bytes, trailing_zeros, unsigned
-from app.engine.patterns.scan import Segments
+from app.engine.patterns.segments import GAP, MATCH, Segments, put_cut, segments_for
 
 MAX_LITERAL_BYTES = BLOCK_BYTES
 
@@ -17,8 +17,7 @@ class Literal(NamedTuple):
     size: int
 
     def find(self, batch: Batch) -> Segments:
-        count = len(batch.pieces) + 1
-        segments = Segments(np.empty(len(batch.text) + count, np.int32), np.empty(count, np.int32))
+        segments = segments_for(len(batch.text) + len(batch.pieces))
         _find(self, batch, segments)
         return segments
 
@@ -36,7 +35,7 @@ def _find(wanted: Literal, batch: Batch, segments: Segments) -> None:
         done = start
         if token < 0:
             done, count = _append_matches(wanted, batch.text, (start, end), segments, count)
-        segments.cuts[unsigned(count)] = end << 1
+        put_cut(segments.cuts, count, end, GAP)
         count += (done < end) | (start == end)
         segments.firsts[unsigned(index + 1)] = count
 
@@ -56,10 +55,9 @@ def _append_matches(
             candidates &= candidates - 1
             if at < done or differing_bytes(text, at, wanted.blocks, 0) & (1 << wanted.size) - 1:
                 continue
-            segments.cuts[unsigned(count)] = at << 1
+            put_cut(segments.cuts, count, at, GAP)
             count += at > done
             done = at + wanted.size
-            segments.cuts[unsigned(count)] = done << 1 | 1
-            count += 1
+            count = put_cut(segments.cuts, count, done, MATCH)
         block += BLOCK_BYTES
     return done, count

@@ -3,7 +3,7 @@
     tape          | h i ␣ é é | o k      a separator before each piece
     symbols       the same, but a character beyond ASCII has its class at its last byte
     decisions  ←  the scout: which way the pattern goes after each character
-    endings    →  the walker: whether a match or a gap ends there
+    endings    →  the walker: the kind of cut there, if any
 
 The two automata do not branch on the text, so neither short matches nor small pieces slow them.
 Pieces must be valid UTF-8 and must not overlap, or the tape would outgrow the text.
@@ -15,44 +15,40 @@ import numpy as np
 
 from app.engine.batch import Batch, piece_at
 from app.engine.kernels.char_table import char_value
-from app.engine.kernels.compiler import Bytes, IntRows, Ints, Shorts, inline, kernel
-from app.engine.kernels.machine import MASK_BYTES, trailing_zeros, unsigned
+from app.engine.kernels.compiler import Bytes, IntRows, Ints, Shorts, UInts, inline, kernel
+from app.engine.kernels.machine import MASK_BYTES, count_ones, trailing_zeros, unsigned
+from app.engine.kernels.memory import reused
 from app.engine.kernels.utf8 import UNUSED_LEAD, marked_above, read_char, wide_chars
+from app.engine.patterns.segments import GAP, SPARE_CUTS, Segments, put_cut, segments_for
 from app.engine.patterns.transducer import BACKWARD, FORWARD, transduce
 from app.engine.rewriting import copy_bytes
 
 SEPARATOR = UNUSED_LEAD
 FIRST_CLASS = 0x100  # symbols below it are bytes
 
-# What the walker writes. With both, a gap ends and an empty match follows it.
-MATCH_ENDS, GAP_ENDS = 1, 2
-
-
-class Segments(NamedTuple):
-    """Piece i is tiled by cuts[firsts[i]:firsts[i + 1]], each of them `end << 1 | is a match`."""
-
-    cuts: Ints
-    firsts: Ints
-
 
 class Automaton(NamedTuple):
     classes: Ints  # each character's symbol, as a char_table
-    scout: Ints
-    walker: Ints
+    scout: UInts
+    walker: UInts
 
     def find(self, batch: Batch) -> Segments:
-        pieces = batch.pieces
-        room = len(batch.text) + len(pieces) + MASK_BYTES
-        tape, symbols = np.empty(room, np.uint8), np.empty(room, np.uint16)
-        segments = Segments(np.empty(2 * room, np.int32), np.empty(len(pieces) + 1, np.int32))
-        _scan(self, batch, tape, symbols, segments)
+        size = len(batch.text) + len(batch.pieces)
+        segments = segments_for(size)
+        _scan(self, batch, _tapes_for(size), segments)
         return segments
+
+
+@reused
+def _tapes_for(size: int) -> tuple[Bytes, Shorts]:
+    return np.empty(size + MASK_BYTES, np.uint8), np.empty(size + MASK_BYTES, np.uint16)
 
 
 @kernel
 def _scan(
-    automaton: Automaton, batch: Batch, tape: Bytes, symbols: Shorts, segments: Segments
+    automaton: Automaton, batch: Batch, tapes: tuple[Bytes, Shorts], segments: Segments
 ) -> None:
+    tape, symbols = tapes
     size = _lay_out(batch.text, batch.pieces, tape)
     _classify(automaton.classes, tape, size, symbols)
     # Each pass overwrites what the one before it has finished reading.
@@ -96,7 +92,7 @@ def _collect(endings: Bytes, pieces: IntRows, cuts: Ints, firsts: Ints) -> None:
             count = _append_cuts(endings, at, following, start - at, cuts, count)
             at = following
         else:
-            count = _append(cuts, count, end, False)
+            count = put_cut(cuts, count, end, GAP)
         firsts[unsigned(index + 1)] = count
 
 
@@ -105,18 +101,12 @@ def _append_cuts(endings: Bytes, start: int, end: int, shift: int, cuts: Ints, c
     """`shift` leads from a place on the tape to the same place in the text."""
     while start < end:
         marked = marked_above(0, endings, start, end)
+        total = count + count_ones(marked)
         while marked:
-            at = start + trailing_zeros(marked)
-            ending = endings[unsigned(at)]
-            count = _append(cuts, count, at + shift, ending == MATCH_ENDS)
-            if ending == GAP_ENDS | MATCH_ENDS:
-                count = _append(cuts, count, at + shift, True)
-            marked &= marked - 1
-        start += MASK_BYTES
+            # Writing too many is cheaper than guessing wrongly where the loop ends.
+            for _ in range(SPARE_CUTS):
+                at = start + trailing_zeros(marked)
+                count = put_cut(cuts, count, at + shift, endings[unsigned(at)])
+                marked &= marked - 1
+        start, count = start + MASK_BYTES, total
     return count
-
-
-@inline
-def _append(cuts: Ints, count: int, end: int, is_match: bool) -> int:
-    cuts[unsigned(count)] = end << 1 | is_match
-    return count + 1

@@ -9,7 +9,7 @@ seams are mended afterwards, usually in a few symbols: automata soon forget how 
 
 import numpy as np
 
-from app.engine.kernels.compiler import Bytes, Ints, Shorts, inline
+from app.engine.kernels.compiler import Bytes, Ints, Shorts, UInts, inline
 from app.engine.kernels.machine import registers, unsigned
 
 FORWARD, BACKWARD = 1, -1
@@ -18,18 +18,18 @@ _BYTE_BITS = 8
 _LANES = 8
 _STRIDE = 1000  # as a constant it is part of each address, and leaves the registers to the states
 
-_Tapes = tuple[Ints, Bytes | Shorts, Bytes]  # the table, what is read and what is written
+_Tapes = tuple[UInts, Bytes | Shorts, Bytes]  # the table, what is read and what is written
 
 
-def transducer(next_states: Ints, written: Ints) -> Ints:
+def transducer(next_states: Ints, written: Ints) -> UInts:
     """Pack two tables, each with a row per state and a column per symbol."""
     rows = next_states * next_states.shape[1]
-    return np.ravel(rows << _BYTE_BITS | written).astype(np.int32)
+    return np.ravel(rows << _BYTE_BITS | written).astype(np.uint32)
 
 
 @inline
 def transduce(
-    table: Ints, source: Bytes | Shorts, target: Bytes, size: int, direction: int
+    table: UInts, source: Bytes | Shorts, target: Bytes, size: int, direction: int
 ) -> None:
     tapes = table, source, target
     at, row = 0 if direction == FORWARD else size - 1, 0
@@ -67,6 +67,6 @@ def _read_lanes(
 @inline
 def _step(tapes: _Tapes, row: int, at: int) -> int:
     table, source, target = tapes
-    entry: int = table[unsigned(row + source[unsigned(at)])]
+    entry: int = table[unsigned(row + source[unsigned(at)])] + 0
     target[unsigned(at)] = entry
     return entry >> _BYTE_BITS

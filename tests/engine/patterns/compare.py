@@ -5,6 +5,7 @@ import random
 from tokenizers import Regex, normalizers, pre_tokenizers
 
 from app.engine.batch import batch_of
+from app.engine.patterns.segments import GAP, KIND_BITS, MATCH
 
 MARK = "§"
 
@@ -29,8 +30,11 @@ def segments(pattern, batch):
     for index, (start, _, _) in enumerate(batch.pieces.tolist()):
         found = []
         for cut in cuts[firsts[index] : firsts[index + 1]].tolist():
-            found.append((bytes(batch.text[start : cut >> 1]).decode(), bool(cut & 1)))
-            start = cut >> 1
+            for kind in (GAP, MATCH):
+                if cut & kind:
+                    text = bytes(batch.text[start : cut >> KIND_BITS]).decode()
+                    found.append((text, kind == MATCH))
+                    start = cut >> KIND_BITS
         yield found
 
 

@@ -6,6 +6,7 @@ import pytest
 from app.engine.batch import TOKEN, batch_of
 from app.engine.byte_level import WORD_PATTERN
 from app.engine.patterns import Automaton, class_pattern, literal_pattern, regex_pattern
+from app.engine.patterns.segments import KIND_BITS
 from app.engine.unicode import CharSet
 from app.errors import RequestError
 from tests.engine.patterns.compare import assert_agrees, awkward_texts, ours, segments, theirs
@@ -42,7 +43,8 @@ def test_every_character_finds_its_class():
 )
 def test_runs_that_make_backtracking_quadratic_or_worse(source, char, count):
     cuts, firsts = regex_pattern(source).find(batch_of([char * 1_000_000]))
-    assert np.array_equal(cuts[: firsts[1]] >> 1, np.arange(1, count + 1) * 1_000_000 // count)
+    ends = cuts[: firsts[1]] >> KIND_BITS
+    assert np.array_equal(ends, np.arange(1, count + 1) * 1_000_000 // count)
 
 
 @pytest.mark.parametrize("source", ["a*", "a*|(?<=xy)"])
@@ -55,7 +57,7 @@ def test_added_tokens_and_empty_pieces_are_one_gap(source):
         [("aa", False)],
         [("", True), ("b", False), ("a", True)],
     ]
-    assert regex_pattern(source).find(batch_of([])).firsts.tolist() == [0]
+    assert regex_pattern(source).find(batch_of([])).firsts[0] == 0
 
 
 @pytest.mark.parametrize("text", ["", "a", "ab", "ss", "[", ".", "中", "a" * 12_000], ids=len)

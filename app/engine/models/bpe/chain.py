@@ -12,6 +12,7 @@ import numpy as np
 
 from app.engine.kernels.compiler import IntRows, Ints, LongRows, Longs, inline
 from app.engine.kernels.machine import LANES, unsigned
+from app.engine.kernels.memory import reused
 
 SYMBOL, PREVIOUS, NEXT, SPAN_START, SPAN_END = range(5)
 # The lists in `work`: words, their next merges, and nodes whose pairs need ranking.
@@ -28,6 +29,7 @@ class Chain(NamedTuple):
     tree: Longs  # for a long word
 
 
+@reused
 def chain_for(symbols: int) -> Chain:
     size = symbols + GROUP + 1
     return Chain(
