@@ -13,7 +13,7 @@ from app.logs import log_as_json
 from app.settings import Settings
 
 if TYPE_CHECKING:
-    from app.registry import Entry
+    from app.registry import Entry, Failure
 
 _SHOWN_DIFFERENCES = 5
 
@@ -57,9 +57,9 @@ def check(sources: Sources = None) -> None:
     entries = _load(sources)
     for entry in entries:
         print(f"{entry.name}: {entry.status}")
-        for line in filter(None, [entry.error, *entry.notes]):
+        for line in [entry.error] if entry.status == "failed" else entry.notes:
             print(f"  {line}")
-    raise typer.Exit(not entries or any(entry.error for entry in entries))
+    raise typer.Exit(not entries or any(entry.status == "failed" for entry in entries))
 
 
 @cli.command()
@@ -77,8 +77,9 @@ def verify(
     entries, originals = _load(sources), checks.original_files(Settings().sources)
     is_exact = bool(entries)
     for entry in entries:
+        original = originals.get(entry.name)
         faults = (
-            [entry.error] if entry.error else checks.verify(entry, texts, originals.get(entry.name))
+            [entry.error] if entry.status == "failed" else checks.verify(entry, texts, original)
         )
         print(f"{entry.name}: {'differs' if faults else 'exact'}")
         for fault in faults[:_SHOWN_DIFFERENCES]:
@@ -99,7 +100,7 @@ def _settings(sources: list[str] | None, **options: object) -> Settings:
         raise ConfigError(f"TOKENSERVE_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
 
 
-def _load(sources: list[str] | None) -> list["Entry"]:
+def _load(sources: list[str] | None) -> list["Entry | Failure"]:
     _settings(sources)
     from app.main import app
     from app.startup import load

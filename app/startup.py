@@ -4,7 +4,7 @@ import logging
 
 from app.engine.kernels.compiler import compile_kernels, needs_compiling
 from app.errors import ConfigError
-from app.registry import Registry
+from app.registry import Failure, Registry
 
 _log = logging.getLogger(__name__)
 
@@ -21,11 +21,11 @@ def prepare(registry: Registry, *, strict: bool) -> None:
     load(registry)
     entries = registry.entries.values()
     for entry in entries:
-        if entry.error:
+        if isinstance(entry, Failure):
             _log.error("%s failed: %s", entry.name, entry.error)
         else:
             _log.info("%s is %s", entry.name, "; ".join([entry.status, *entry.notes]))
-    failed = [entry.name for entry in entries if entry.error]
+    failed = [entry.name for entry in entries if isinstance(entry, Failure)]
     if len(failed) == len(entries):
         raise ConfigError("no tokenizer loaded, so there is nothing to serve")
     if failed and strict:

@@ -32,12 +32,14 @@ def truncation_for(entry: Entry, rule: TruncationRule) -> Truncation:
     return Truncation(max_length, rule.stride, rule.strategy, direction, rule.overflow)
 
 
-def padding_for(entry: Entry, tokenizer: Tokenizer, rule: PaddingRule) -> Padding:
+def padding_for(entry: Entry, rule: PaddingRule) -> Padding:
     stored = entry.padding
     if stored and rule.token is None:
         padding = Padding(stored.pad_id, stored.pad_token, stored.pad_type_id)
     else:
-        padding = _padding_with(tokenizer, rule.token or entry.special_tokens.get("pad_token"))
+        padding = _padding_with(
+            entry.tokenizer, rule.token or entry.special_tokens.get("pad_token")
+        )
     if stored and not rule.model_fields_set:
         length, multiple_of = stored.length, stored.pad_to_multiple_of
         direction = _DIRECTIONS[stored.direction]

@@ -16,7 +16,6 @@ from app.api.schemas.requests import (
     TruncateRequest,
 )
 from app.engine.encoding import EncodeOptions, Encoding, Inputs
-from app.engine.tokenizer import Tokenizer
 from app.errors import RequestError
 from app.registry import Entry
 from app.tasks.chat import tokenize_chat
@@ -27,7 +26,7 @@ from app.tasks.truncate import truncate as truncate_texts
 
 def encode(call: Call, request: EncodeRequest) -> object:
     """Turn texts, words or a chat into token ids, with any other columns."""
-    entry, tokenizer = call.open(request.tokenizer)
+    entry = call.open(request.tokenizer)
     include = dict.fromkeys(request.include or ())
     if request.padding:
         include["attention_mask"] = None
@@ -35,25 +34,23 @@ def encode(call: Call, request: EncodeRequest) -> object:
         request.add_special_tokens,
         request.matching(),
         truncation_for(entry, request.truncation) if request.truncation else None,
-        padding_for(entry, tokenizer, request.padding) if request.padding else None,
+        padding_for(entry, request.padding) if request.padding else None,
         include,
         request.offset_unit,
         call.max_values,
     )
-    return print_encoding(entry.name, _encode(call, entry, tokenizer, request, options))
+    return print_encoding(entry.name, _encode(call, entry, request, options))
 
 
 def count(call: Call, request: CountRequest) -> object:
     """Count the tokens that /encode would return."""
-    entry, tokenizer = call.open(request.tokenizer)
+    entry = call.open(request.tokenizer)
     options = EncodeOptions(request.add_special_tokens, request.matching())
-    rows = _encode(call, entry, tokenizer, request, options).rows
+    rows = _encode(call, entry, request, options).rows
     return {"tokenizer": entry.name, "counts": rows[1:] - rows[:-1], "total": call.tokens}
 
 
-def _encode(
-    call: Call, entry: Entry, tokenizer: Tokenizer, request: CountRequest, options: EncodeOptions
-) -> Encoding:
+def _encode(call: Call, entry: Entry, request: CountRequest, options: EncodeOptions) -> Encoding:
     call.admit(request.input_count())
     pairs: Any = request.pairs  # their kind was checked against the inputs'
     if conversation := request.conversation():
@@ -62,21 +59,21 @@ def _encode(
             entry, conversation, sanitize=request.splits_special_tokens(), spans=options.needs_spans
         )
         inputs = Inputs.single(prompt, tokens)
-        encoding = tokenizer.arrange(inputs, options._replace(add_special_tokens=False))
+        encoding = entry.tokenizer.arrange(inputs, options._replace(add_special_tokens=False))
     elif request.words is not None:
-        encoding = tokenizer.encode_words(request.words, pairs, options)
+        encoding = entry.tokenizer.encode_words(request.words, pairs, options)
     else:
-        encoding = tokenizer.encode(request.batch(), pairs, options)
+        encoding = entry.tokenizer.encode(request.batch(), pairs, options)
     call.tokens = len(encoding.columns["ids"])
     return encoding
 
 
 def decode(call: Call, request: DecodeRequest) -> object:
     """Turn token ids back into text."""
-    entry, tokenizer = call.open(request.tokenizer)
+    entry = call.open(request.tokenizer)
     ids, rows = request.ids
     call.admit(len(rows) - 1)
-    texts = tokenizer.decode(
+    texts = entry.tokenizer.decode(
         ids,
         rows,
         skip_special_tokens=request.skip_special_tokens,
@@ -89,10 +86,10 @@ def decode(call: Call, request: DecodeRequest) -> object:
 def truncate(call: Call, request: TruncateRequest) -> object:
     """Keep as much of each text as fits. Encoded on its own, the result has exactly its count."""
     call.leave_loop()
-    entry, tokenizer = call.open(request.tokenizer)
+    entry = call.open(request.tokenizer)
     call.admit(len(request.batch()))
     result = truncate_texts(
-        tokenizer,
+        entry.tokenizer,
         request.batch(),
         max_tokens=request.max_tokens,
         keep=request.keep,
@@ -105,10 +102,10 @@ def truncate(call: Call, request: TruncateRequest) -> object:
 def chunk(call: Call, request: ChunkRequest) -> object:
     """Cut each text, at its best boundaries, into slices that fit."""
     call.leave_loop()
-    entry, tokenizer = call.open(request.tokenizer)
+    entry = call.open(request.tokenizer)
     call.admit(len(request.batch()))
     chunks = chunk_texts(
-        tokenizer,
+        entry.tokenizer,
         request.batch(),
         max_tokens=request.max_tokens,
         overlap=request.overlap,
@@ -123,7 +120,7 @@ def chunk(call: Call, request: ChunkRequest) -> object:
 def inspect(call: Call, request: InspectRequest) -> object:
     """Show each stage from text to tokens, and what became unknown or was dropped."""
     call.leave_loop()
-    entry, _ = call.open(request.tokenizer)
+    entry = call.open(request.tokenizer)
     inspection = inspect_source(
         entry,
         request.conversation() or request.text or "",

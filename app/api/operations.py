@@ -8,7 +8,6 @@ from fastapi import APIRouter
 
 from app.api.lanes import SMALL_ANSWER_VALUES, Lane, MayBeSlowError
 from app.api.schemas.base import Request
-from app.engine.tokenizer import Tokenizer
 from app.errors import RequestError, TooLargeError
 from app.registry import Entry, Registry
 from app.settings import Settings
@@ -40,13 +39,12 @@ class Call:
         if self.lane is Lane.LOOP:
             raise MayBeSlowError
 
-    def open(self, name: str | None) -> tuple[Entry, Tokenizer]:
+    def open(self, name: str | None) -> Entry:
         entry = self.registry.get(self.name or name)
-        assert entry.tokenizer is not None
         if entry.tokenizer.backtracks:
             self.leave_loop()
         self.served_by = entry.name
-        return entry, entry.tokenizer
+        return entry
 
     def admit(self, inputs: int) -> None:
         if inputs > self.settings.max_inputs:

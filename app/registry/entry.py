@@ -2,8 +2,8 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
 
 import orjson
 
@@ -16,8 +16,6 @@ from app.spec.config import TokenizerConfig
 from app.spec.lengths import Padding, Truncation
 from app.spec.reading import collector_paused
 
-Status = Literal["ready", "untrained", "failed"]
-
 _log = logging.getLogger(__name__)
 
 _UNTRAINED = (
@@ -26,33 +24,35 @@ _UNTRAINED = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Entry:
     name: str
-    status: Status
-    tokenizer: Tokenizer | None = None
-    error: str | None = None
-    notes: list[str] = field(default_factory=list)
-    model: str | None = None
-    special_tokens: dict[str, str] = field(default_factory=dict)
-    config: TokenizerConfig = field(default_factory=TokenizerConfig, repr=False)
-    chat_templates: dict[str, str] = field(default_factory=dict, repr=False)
-    truncation: Truncation | None = None
-    padding: Padding | None = None
-    pipeline: dict[str, Any] = field(default_factory=dict, repr=False)
-    fingerprint: str | None = None
-    _json: bytes = field(default=b"", repr=False)  # far smaller than the parsed spec
+    status: Literal["ready", "untrained"]
+    tokenizer: Tokenizer
+    notes: list[str]
+    model: str
+    special_tokens: dict[str, str]
+    config: TokenizerConfig
+    chat_templates: dict[str, str]
+    truncation: Truncation | None
+    padding: Padding | None
+    pipeline: dict[str, Any]
+    fingerprint: str
+    tokenizer_json: bytes  # the effective spec in format 1.0: repaired, with the side files' tokens
 
     @property
     def max_length(self) -> int | None:
         return self.config.max_length
 
-    def tokenizer_json(self) -> bytes:
-        """The effective spec in format 1.0: repaired, and with the side files' tokens."""
-        return self._json
+
+@dataclass(frozen=True)
+class Failure:
+    name: str
+    error: str
+    status: ClassVar[Literal["failed"]] = "failed"
 
 
-def load_entry(source: Source, max_file_bytes: int) -> Entry:
+def load_entry(source: Source, max_file_bytes: int) -> Entry | Failure:
     """Never raises: whatever is wrong with one tokenizer, the others are served."""
     error = source.error
     if error is None:
@@ -64,7 +64,7 @@ def load_entry(source: Source, max_file_bytes: int) -> Entry:
         except Exception as cause:
             _log.exception("loading %s failed unexpectedly", source.name)
             error = f"{source.origin}: {type(cause).__name__}: {cause}"
-    return Entry(source.name, "failed", error=_one_line(error))
+    return Failure(source.name, _one_line(error))
 
 
 def _build(name: str, files: Files) -> Entry:
@@ -87,7 +87,7 @@ def _build(name: str, files: Files) -> Entry:
         padding=spec.padding,
         pipeline=spec.summary(),
         fingerprint=_fingerprint(spec_json, loaded),
-        _json=spec_json,
+        tokenizer_json=spec_json,
     )
 
 

@@ -3,11 +3,12 @@
 import logging
 import reprlib
 import sys
+from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
 
 from app.errors import ConfigError, RequestError, UnknownTokenizerError
-from app.registry.entry import Entry, load_entry
+from app.registry.entry import Entry, Failure, load_entry
 from app.registry.files import Stamp, stamp
 from app.registry.hub import Downloads
 from app.registry.sources import Source, default_source, find_sources
@@ -29,7 +30,7 @@ class Registry:
         default: str | None = None,
         max_file_bytes: int = sys.maxsize,
     ) -> None:
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, Entry | Failure] = {}
         self._default = default
         self._arguments = sources or [default_source()]
         self._max_file_bytes = max_file_bytes
@@ -72,7 +73,7 @@ class Registry:
             return str(error)
 
     def get(self, name: str | None = None) -> Entry:
-        """The entry of that name, or the default one. It always has a tokenizer."""
+        """The entry of that name, or the default one."""
         entries = self.entries
         if name is None:
             name = self._default or _only_name(entries)
@@ -82,7 +83,7 @@ class Registry:
             hint = f"Did you mean {' or '.join(close)}?" if close else _choices(entries)
             message = f"There is no tokenizer {reprlib.repr(name)}. {hint}"
             raise UnknownTokenizerError(message, param="tokenizer")
-        if entry.status == "failed":
+        if isinstance(entry, Failure):
             message = f"The tokenizer {name!r} failed to load: {entry.error}."
             raise RequestError(message, code="tokenizer_failed", param="tokenizer")
         return entry
@@ -97,13 +98,14 @@ class Registry:
             raise ConfigError(f"{away.origin} is not there")
         return {name: source for name, source in sources.items() if source not in lost}
 
-    def _renew(self, source: Source) -> Entry:
+    def _renew(self, source: Source) -> Entry | Failure:
         old, new = self.entries.get(source.name), load_entry(source, self._max_file_bytes)
         # Losing its vocabulary is what a folder looks like halfway through a copy.
         if old and _FITNESS[new.status] < _FITNESS[old.status]:
-            _log.warning("%s is kept as it was: %s", old.name, new.error or "no vocabulary")
+            cause = new.error if isinstance(new, Failure) else "no vocabulary"
+            _log.warning("%s is kept as it was: %s", old.name, cause)
             return old
-        if new.error:
+        if isinstance(new, Failure):
             _log.warning("%s failed to load: %s", new.name, new.error)
         else:
             _log.info("%s %s", "replaced" if old else "added", new.name)
@@ -114,14 +116,14 @@ def _stamps_of(sources: dict[str, Source]) -> dict[str, Stamp]:
     return {name: stamp(source.paths) for name, source in sources.items()}
 
 
-def _only_name(entries: dict[str, Entry]) -> str:
+def _only_name(entries: Collection[str]) -> str:
     if len(entries) != 1:
         message = f"The request names no tokenizer, and there is no default. {_choices(entries)}"
         raise RequestError(message, code="tokenizer_required", param="tokenizer")
     return next(iter(entries))
 
 
-def _choices(entries: dict[str, Entry]) -> str:
+def _choices(entries: Collection[str]) -> str:
     if 0 < len(entries) <= _LISTED_NAMES:
         return f"Choose from {', '.join(entries)}."
     return "GET /tokenizers lists the names."

@@ -68,7 +68,6 @@ def inspect(
     split_special_tokens: bool = False,
 ) -> Inspection:
     tokenizer = entry.tokenizer
-    assert tokenizer
     if isinstance(source, str):
         stretches = [Stretch(source)]
         matching = Matching.ORDINARY if split_special_tokens else Matching.ALL

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.errors import ConfigError
 from app.registry import Entry
 from app.registry.files import LOOSE, TOKENIZER
 from app.registry.hub import Downloads
@@ -23,8 +22,6 @@ def verify(
     Given the `original` tokenizer.json, the reference reads it, so that loading is checked too.
     """
     tokenizer = entry.tokenizer
-    if tokenizer is None:
-        raise ConfigError(entry.error)
     try:
         comparison = Comparison(tokenizer, Reference.of(entry, original))
     except RefusalError as error:

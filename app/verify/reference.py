@@ -61,7 +61,7 @@ class Reference:
     @classmethod
     def of(cls, entry: Entry, original: Path | None) -> "Reference":
         """From the original file if it can serve, else from the entry's effective spec."""
-        effective = cls(entry.tokenizer_json().decode())
+        effective = cls(entry.tokenizer_json.decode())
         if original is not None and entry.status == "ready":
             with suppress(RefusalError, UnicodeDecodeError):
                 reference = cls(original.read_text("utf-8"))

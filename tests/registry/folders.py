@@ -36,7 +36,6 @@ def entry_of(source, **options):
 
 
 def encode(entry, text, pair=None):
-    assert entry.error is None
     encoding = entry.tokenizer.encode([text], None if pair is None else [pair])
     return encoding.lists("ids")[0]
 

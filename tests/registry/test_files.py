@@ -30,7 +30,7 @@ def test_how_files_are_saved_changes_nothing(tmp_path, folder, style, title):
     files = FOLDERS[folder]
     saved = {name: SAVED_AS[style](title.format(name) + text) for name, text in files.items()}
     plain, other = entry_of(write(tmp_path / "a", files)), entry_of(write(tmp_path / "b", saved))
-    assert other.error is None
+    assert other.status != "failed"
     assert (other.fingerprint, other.notes) == (plain.fingerprint, plain.notes)
 
 

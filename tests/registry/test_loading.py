@@ -130,6 +130,6 @@ def test_a_damaged_file_fails_by_name_or_works(tmp_path, caplog, seed):
         entry = entry_of(write(tmp_path, {"damaged.json": json.dumps(file)}))
         assert "unexpectedly" not in caplog.text, file
         statuses.add(entry.status)
-        if entry.tokenizer:
+        if entry.status != "failed":
             exercise(entry.tokenizer)
     assert statuses >= {"ready", "failed"}

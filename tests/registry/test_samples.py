@@ -22,7 +22,7 @@ def test_a_shipped_sample_gives_its_example(name, text, ids):
     entry = entry_of(SAMPLES / name)
     assert entry.status == "ready"
     assert encode(entry, text) == ids
-    assert Tokenizer.from_str(entry.tokenizer_json().decode()).encode(text).ids == ids
+    assert Tokenizer.from_str(entry.tokenizer_json.decode()).encode(text).ids == ids
 
 
 def test_patch_decodes_any_text_back():
@@ -66,4 +66,4 @@ def test_without_the_opt_in_other_text_is_refused(tmp_path, file):
 def test_a_file_that_the_reference_refuses_has_a_note_or_fails_by_name(name, status, said):
     entry = entry_of(SHARED / "tokenizers" / name)
     assert entry.status == status
-    assert said in (entry.error or entry.notes[0])
+    assert said in (entry.error if status == "failed" else entry.notes[0])

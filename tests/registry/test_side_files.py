@@ -48,8 +48,8 @@ def test_tokens_and_roles_are_merged_as_transformers_merges_them(tmp_path, seed)
     write(tmp_path, {"tokenizer.json": ARITHMETIC, **random_side_files(random.Random(seed))})
     expected = PreTrainedTokenizerFast.from_pretrained(tmp_path)
     entry = entry_of(tmp_path)
-    assert entry.error is None
-    ours, theirs = Tokenizer.from_str(entry.tokenizer_json().decode()), expected.backend_tokenizer
+    assert entry.status != "failed", entry
+    ours, theirs = Tokenizer.from_str(entry.tokenizer_json.decode()), expected.backend_tokenizer
 
     assert entry.special_tokens == expected.special_tokens_map
     # The reference goes on skipping a token that was once special, though it reports otherwise.

@@ -27,7 +27,7 @@ def assert_equals_transformers(folder):
     entry, expected = entry_of(folder), AutoTokenizer.from_pretrained(folder)
     assert encode(entry, TEXT, "the") == expected.encode(TEXT, "the")
     assert entry.special_tokens == expected.special_tokens_map
-    ours, theirs = Tokenizer.from_str(entry.tokenizer_json().decode()), expected.backend_tokenizer
+    ours, theirs = Tokenizer.from_str(entry.tokenizer_json.decode()), expected.backend_tokenizer
     our_pair, their_pair = ours.encode(TEXT, TEXT), theirs.encode(TEXT, TEXT)
     for column in ("ids", "type_ids", "offsets", "special_tokens_mask"):
         assert getattr(our_pair, column) == getattr(their_pair, column)

@@ -51,7 +51,7 @@ class TeiFailure(Wire):
 
 def tokenize(call: Call, request: TeiTokenizeRequest) -> object:
     """Tokenize one text or a batch. Each token has its slice of the input, in bytes."""
-    _, tokenizer = call.open(None)
+    tokenizer = call.open(None).tokenizer
     texts = [request.inputs] if isinstance(request.inputs, str) else request.inputs
     if not texts or "" in texts:
         raise RequestError("`inputs` cannot be empty.", code="empty")
@@ -87,7 +87,7 @@ def _tokens(encoding: Encoding, texts: list[str]) -> object:
 
 def decode(call: Call, request: TeiDecodeRequest) -> object:
     """Turn one list of ids, or a batch, into a list of texts."""
-    _, tokenizer = call.open(None)
+    tokenizer = call.open(None).tokenizer
     ids, rows = request.ids
     if len(rows) == 1 or (rows[1:] == rows[:-1]).any():
         raise RequestError("`ids` cannot be empty.", code="empty")

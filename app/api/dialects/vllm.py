@@ -94,7 +94,8 @@ class VllmFailure(Wire):
 
 def tokenize(call: Call, request: VllmTokenizeRequest) -> object:
     """Tokenize a prompt or a chat. As in vLLM, control tokens in messages count as such."""
-    entry, tokenizer = call.open(request.model or None)
+    entry = call.open(request.model or None)
+    tokenizer = entry.tokenizer
     if request.prompt is None:
         call.leave_loop()
         call.admit(len(request.messages or ()))
@@ -123,12 +124,12 @@ def _spellings(tokenizer: Tokenizer, ids: list[int]) -> list[str | None]:
 
 def detokenize(call: Call, request: VllmDetokenizeRequest) -> object:
     """Turn one list of ids back into text, special tokens included."""
-    entry, tokenizer = call.open(request.model or None)
+    entry = call.open(request.model or None)
     ids, rows = request.tokens
     if len(rows) > 2:
         raise RequestError("This route takes no batch. Send one flat list of ids.", param="tokens")
     clean_up = bool(entry.config.clean_up_tokenization_spaces)
-    texts = tokenizer.decode(ids, rows, skip_special_tokens=False, clean_up_spaces=clean_up)
+    texts = entry.tokenizer.decode(ids, rows, skip_special_tokens=False, clean_up_spaces=clean_up)
     call.tokens = len(ids)
     return {"prompt": "".join(texts)}
 

@@ -1,11 +1,10 @@
 """The shapes of the answers. POST routes print theirs from arrays; these document them."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from app.api.schemas.base import Wire
-from app.registry.entry import Status
 from app.tasks import truncate
 from app.tasks.chunk import Chunk
 from app.tasks.inspect import Inspection
@@ -56,7 +55,7 @@ class Inspected(Inspection):
 
 class Summary(Wire):
     name: str
-    status: Status
+    status: Literal["ready", "untrained", "failed"]
     model: str | None
     vocab_size: int | None
     max_length: int | None

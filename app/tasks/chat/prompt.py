@@ -40,7 +40,6 @@ def tokenize_chat(
     entry: Entry, conversation: Conversation, *, sanitize: bool, spans: bool = False
 ) -> tuple[str, Tokens]:
     """The prompt, and one row of tokens. With `sanitize`, only the template writes controls."""
-    assert entry.tokenizer
     stretches = chat_stretches(entry, conversation, sanitize=sanitize)
     prompt = "".join(stretch.text for stretch in stretches)
     return prompt, tokenize_stretches(entry.tokenizer, stretches, spans=spans)
@@ -48,7 +47,6 @@ def tokenize_chat(
 
 def chat_stretches(entry: Entry, conversation: Conversation, *, sanitize: bool) -> list[Stretch]:
     """The prompt, cut around each control token that must stay text."""
-    assert entry.tokenizer
     if not sanitize:
         return [Stretch(render_chat(entry, conversation))]
     template, controls, disguisable = _format_for(entry, conversation)
@@ -115,7 +113,6 @@ def _format_for(entry: Entry, conversation: Conversation) -> _Format:
 
 
 def _compile(entry: Entry, name: str) -> _Format:
-    assert entry.tokenizer
     if name not in entry.chat_templates:
         missing = "default chat template" if entry.chat_templates else "chat template"
         raise RequestError(
@@ -134,7 +131,6 @@ def _compile(entry: Entry, name: str) -> _Format:
 
 def _control_tokens(entry: Entry, template: ChatTemplate) -> list[AddedToken]:
     """Those that are special or have a role, and those listed or else spelt by the template."""
-    assert entry.tokenizer
     added = [token for token in entry.tokenizer.vocabulary.added if token.content]
     listed = entry.config.chat_control_tokens
     if listed is None:
