@@ -1,9 +1,10 @@
 """tokenserve's own POST routes."""
 
+from dataclasses import replace
 from typing import Any
 
 from app.api import catalog
-from app.api.columns import print_encoding
+from app.api.columns import answer_with
 from app.api.lengths import padding_for, truncation_for
 from app.api.operations import Call, Dialect, Operation
 from app.api.schemas import responses
@@ -39,7 +40,7 @@ def encode(call: Call, request: EncodeRequest) -> object:
         request.offset_unit,
         call.max_values,
     )
-    return print_encoding(entry.name, _encode(call, entry, request, options))
+    return answer_with(entry.name, _encode(call, entry, request, options))
 
 
 def count(call: Call, request: CountRequest) -> object:
@@ -59,7 +60,7 @@ def _encode(call: Call, entry: Entry, request: CountRequest, options: EncodeOpti
             entry, conversation, sanitize=request.splits_special_tokens(), spans=options.needs_spans
         )
         inputs = Inputs.single(prompt, tokens)
-        encoding = entry.tokenizer.arrange(inputs, options._replace(add_special_tokens=False))
+        encoding = entry.tokenizer.arrange(inputs, replace(options, add_special_tokens=False))
     elif request.words is not None:
         encoding = entry.tokenizer.encode_words(request.words, pairs, options)
     else:

@@ -1,8 +1,8 @@
 """An answer on its way out, and the one place where errors become statuses."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from http import HTTPStatus
-from typing import NamedTuple
 
 import orjson
 
@@ -27,7 +27,8 @@ _HEADERS: dict[int, Headers] = {
 }
 
 
-class Reply(NamedTuple):
+@dataclass(slots=True)
+class Reply:
     status: int
     parts: Sequence[bytes]  # of a JSON body
     headers: Headers = ()

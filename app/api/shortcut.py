@@ -25,6 +25,9 @@ _HEAD = b"%b%bcontent-type: application/json\r\ncontent-length: %d\r\nx-request-
 
 
 class ShortcutProtocol(HttpToolsProtocol):
+    # With uvicorn's, they would be too many for Python's fast access to attributes.
+    __slots__ = ("_arrival", "_chunks", "_head_bytes", "_service", "_target", "_watchdog")
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._service: Service = self.app_state["service"]

@@ -17,6 +17,8 @@ from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
 from app.engine.kernels.machine import BLOCK_BYTES, unsigned
 from app.engine.kernels.utf8 import is_continuation
 
+Text = str | bytes  # bytes must be valid UTF-8
+
 START, END, TOKEN = range(3)
 
 # A TOKEN below zero says that the piece is still text.
@@ -65,9 +67,9 @@ def run(stages: Iterable[Stage], batch: Batch) -> Batch:
     return batch
 
 
-def batch_of(texts: Iterable[str], *, track: bool = False) -> Batch:
+def batch_of(texts: Iterable[Text], *, track: bool = False) -> Batch:
     """One row of one piece per text."""
-    chunks = list(map(str.encode, texts))
+    chunks = [text if isinstance(text, bytes) else text.encode() for text in texts]
     text = np.frombuffer(bytearray().join([*chunks, _SLACK_BYTES]), np.uint8)
     pieces = np.empty((len(chunks), 3), np.int32)
     rows = np.array([0, *map(len, chunks)], np.int32)

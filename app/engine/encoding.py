@@ -2,14 +2,16 @@
 
 import sys
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.engine import offsets
 from app.engine.added_tokens import Matching
+from app.engine.batch import Text
 from app.engine.kernels.compiler import Bools, IntRows, Ints, Longs
 from app.engine.layout import Layout, Padding
 from app.engine.offsets import OffsetUnit
@@ -34,7 +36,8 @@ _FROM_SPANS = frozenset({"tokens", "offsets", "word_ids"})
 _NO_VALUES = np.empty((0, 1), np.int32)
 
 
-class EncodeOptions(NamedTuple):
+@dataclass(slots=True)
+class EncodeOptions:
     add_special_tokens: bool = True
     matching: Matching = Matching.ALL
     truncation: Truncation | None = None
@@ -56,7 +59,8 @@ class EncodeOptions(NamedTuple):
             )
 
 
-class Encoding(NamedTuple):
+@dataclass(slots=True)
+class Encoding:
     """Row i of each column is column[rows[i]:rows[i + 1]]. NONE stands for null."""
 
     columns: dict[str, NDArray[Any]]
@@ -71,12 +75,13 @@ class Encoding(NamedTuple):
         return [values[start:end] for start, end in pairwise(self.rows.tolist())]
 
 
-class Inputs(NamedTuple):
+@dataclass(slots=True)
+class Inputs:
     """With pairs, the sequences are all the first ones and then all the second ones."""
 
     tokens: Tokens  # a row per sequence
     sequences: int  # per input: 1 or 2
-    texts: Sequence[str]  # what the spans point into: the sequences, or their words
+    texts: Sequence[Text]  # what the spans point into: the sequences, or their words
     text_rows: Ints  # the tokens of each of those
 
     @classmethod
@@ -139,15 +144,12 @@ class _Table:
         return Layout(self.template.sources, members, bounds, firsts, pads_left)
 
     def _measure(self) -> Longs:
-        sizes = self.layout.row_sizes()
+        rows = self.layout.rows(0)
         if padding := self.options.padding:
             # As in the reference, overflow windows do not count as the longest.
             is_first = (self.layout.members < self.layout.first_windows).all(axis=0)
-            width = padding.width(int(sizes.max(where=is_first, initial=0)))
-            self.options.admit(width * len(sizes))
-            sizes = np.maximum(sizes, width)
-        rows = np.zeros(len(sizes) + 1, np.int64)
-        np.add.accumulate(sizes, out=rows[1:])
+            width = padding.width(int(np.diff(rows).max(where=is_first, initial=0)))
+            rows = self.layout.rows(width)
         self.options.admit(rows.item(-1))
         return rows
 
@@ -170,7 +172,7 @@ class _Table:
         ]
 
     def _offsets(self) -> IntRows:
-        tokens, _, texts, text_rows = self.inputs
+        tokens, texts, text_rows = self.inputs.tokens, self.inputs.texts, self.inputs.text_rows
         spans = self._kept(tokens.spans)
         if self.template.trims:
             spans, margins = spans.copy(), self._kept(self.vocabulary.margins(tokens))

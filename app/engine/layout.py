@@ -30,23 +30,24 @@ class Layout(NamedTuple):
     first_windows: int  # those from here on are overflow
     pads_left: bool
 
-    def row_sizes(self) -> Longs:
-        """Before padding."""
-        sizes = np.empty(self.members.shape[1], np.int64)
-        _measure(self, sizes)
-        return sizes
+    def rows(self, width: int) -> Longs:
+        """Their bounds, with each padded to `width`."""
+        rows = np.empty(self.members.shape[1] + 1, np.int64)
+        _measure(self, width, rows)
+        return rows
 
     def fill(self, rows: Longs, values: IntRows, constants: IntRows) -> IntRows:
         """`values` has a row per token. If it has none, sequences take their constants too."""
-        column = np.empty((rows[-1], values.shape[1]), np.int32)
+        column = np.empty((rows.item(-1), values.shape[1]), np.int32)
         _fill(self, rows, values, constants, column)
         return column
 
 
 @kernel
-def _measure(layout: Layout, sizes: Longs) -> None:
-    for row in range(len(sizes)):
-        sizes[row] = _size_of(layout, row)
+def _measure(layout: Layout, width: int, rows: Longs) -> None:
+    rows[0] = 0
+    for row in range(len(rows) - 1):
+        rows[row + 1] = rows[row] + max(_size_of(layout, row), width)
 
 
 @inline

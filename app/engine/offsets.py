@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from app.engine.batch import Batch, piece_at
+from app.engine.batch import Batch, Text, piece_at
 from app.engine.byte_level import LETTER_OF_BYTE
 from app.engine.kernels.compiler import IntRows, Ints, Longs, kernel
 from app.engine.kernels.trie import code_points
@@ -26,11 +26,15 @@ def convert_spans(spans: IntRows, rows: Ints, texts: Sequence[str], unit: Offset
     return convert_owned(spans, np.repeat(np.arange(len(texts)), np.diff(rows)), texts, unit)
 
 
-def convert_owned(spans: IntRows, owners: Longs, texts: Sequence[str], unit: OffsetUnit) -> IntRows:
+def convert_owned(
+    spans: IntRows, owners: Longs, texts: Sequence[Text], unit: OffsetUnit
+) -> IntRows:
     """`owners` has the index of each span's text."""
-    if unit == "char" or all(map(str.isascii, texts)):
+    if unit == "char" or all(text.isascii() for text in texts):
         return spans
-    points, starts = code_points(texts)
+    points, starts = code_points(
+        [text if isinstance(text, str) else text.decode() for text in texts]
+    )
     sizes = np.ones(len(points), np.uint8)
     for threshold in _WIDER_FROM[unit]:
         sizes += points >= threshold

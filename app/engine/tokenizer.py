@@ -1,12 +1,13 @@
 """A loaded tokenizer: the engine's one public face. It is immutable, so threads can share it."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import chain
 
 import numpy as np
 
 from app.engine.added_tokens import Matching
-from app.engine.batch import Batch, batch_of
+from app.engine.batch import Batch, Text, batch_of
 from app.engine.decoders.decoder import Decoder, clean_up
 from app.engine.encoding import EncodeOptions, Encoding, Inputs, arrange
 from app.engine.kernels.compiler import Ints, Longs
@@ -32,26 +33,25 @@ class Tokenizer:
         self._model = CachedModel(model, vocabulary.model_texts(), bytewise=pipeline.bytewise)
         self._decoder = Decoder(spec.decoder, vocabulary, pipeline.respelt)
         self.backtracks = pipeline.backtracks or self._decoder.backtracks
-        self._post_processor = spec.post_processor
-        self._templates: dict[tuple[int, bool], Template] = {}
+        self._template = cache(partial(Template, spec.post_processor))
         self._is_bpe = isinstance(model, BPE)
         drops_unknown = self.trained and isinstance(model, BPE) and model.unk_token is None
         self._can_fail = not drops_unknown and (vocabulary.unknown_id is None or not self.trained)
 
     def tokenize(
-        self, texts: Sequence[str], *, matching: Matching = Matching.ALL, spans: bool = False
+        self, texts: Sequence[Text], *, matching: Matching = Matching.ALL, spans: bool = False
     ) -> Tokens:
         """The texts' own tokens, with nothing added or cut."""
         batch = batch_of(texts, track=spans or self._pipeline.needs_origins)
         tokens = self._model(self._pipeline.run(batch, matching), spans=spans)
-        if self._can_fail and UNENCODABLE in tokens.ids:
+        if self._can_fail and tokens.ids.min(initial=0) == UNENCODABLE:
             raise self._refusal()
         return tokens
 
     def encode(
         self,
-        texts: Sequence[str],
-        pairs: Sequence[str] | None = None,
+        texts: Sequence[Text],
+        pairs: Sequence[Text] | None = None,
         options: EncodeOptions = _DEFAULTS,
     ) -> Encoding:
         texts = texts if pairs is None else [*texts, *pairs]
@@ -101,13 +101,6 @@ class Tokenizer:
     def trace(self, text: str, matching: Matching = Matching.ALL) -> list[tuple[str, Batch]]:
         """The text after each component that comes before the model."""
         return list(self._pipeline.trace(batch_of([text], track=True), matching))
-
-    def _template(self, sequences: int, specials: bool) -> Template:
-        if (sequences, specials) not in self._templates:
-            self._templates[sequences, specials] = Template(
-                self._post_processor, sequences, specials
-            )
-        return self._templates[sequences, specials]
 
     def _refusal(self) -> RequestError:
         if self.trained:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple, get_args
 
@@ -56,7 +57,7 @@ class Case(NamedTuple):
         return Case([self.inputs[index] for index in indices], pairs, self.options)
 
     def changed(self, **options: Any) -> "Case":
-        return self._replace(options=self.options._replace(**options))
+        return self._replace(options=replace(self.options, **options))
 
 
 def awkward_texts(tokenizer: Tokenizer) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -145,10 +145,8 @@ class Comparison:
 
 
 def _difference(what: str, case: Case, source: int, ours: object, theirs: object) -> Difference:
-    defaults = EVERY_COLUMN._asdict()
-    options = {
-        key: value for key, value in case.options._asdict().items() if value != defaults[key]
-    }
+    defaults = asdict(EVERY_COLUMN)
+    options = {key: value for key, value in asdict(case.options).items() if value != defaults[key]}
     return Difference(what, case.sequences(source), options, ours, theirs)
 
 

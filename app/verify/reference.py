@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,7 @@ class Reference:
 
     def tokenize(self, text: str, matching: Matching, **components: object) -> Any:
         """The text's encoding before post-processing, with any components swapped for the while."""
-        self._configure(EVERY_COLUMN._replace(matching=matching))
+        self._configure(replace(EVERY_COLUMN, matching=matching))
         components["post_processor"] = None
         own = {name: getattr(self.tokenizer, name) for name in components}
         try:

@@ -6,7 +6,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from app.api.schemas.base import FIRST_FAULT, Count, PositiveCount, Request, Texts, Wire
 from app.api.schemas.ids import Ids, RequestWithIds
+from app.api.schemas.texts import RawText, RawTexts, read_raw
 from app.engine.added_tokens import Matching
+from app.engine.batch import Text
 from app.engine.encoding import Column
 from app.engine.offsets import OffsetUnit
 from app.engine.truncation import Direction, Strategy
@@ -46,19 +48,12 @@ def _switched(rule: type[Wire]) -> BeforeValidator:
     )
 
 
-def _exactly_one(**inputs: object) -> None:
-    if list(inputs.values()).count(None) != len(inputs) - 1:
-        raise RequestError(f"Give exactly one of {', '.join(inputs)}.")
-
-
-def _as_batch(texts: list[str] | None, text: str | None) -> list[str]:
-    return [text] if text is not None else (texts or [])
+def _not_one_of(names: str) -> RequestError:
+    return RequestError(f"Give exactly one of {names}.")
 
 
 class _Promptable(Request):
     tokenizer: Name = None
-    text: str | None = None
-    """One string: a batch of one."""
     messages: Annotated[Objects, Field(min_length=1)] | None = None
     """One conversation, for the chat template."""
     tools: Objects | None = None
@@ -94,15 +89,24 @@ class _Promptable(Request):
 
 
 class CountRequest(_Promptable):
-    texts: Texts | None = None
+    text: RawText | None = None
+    """One string: a batch of one."""
+    texts: RawTexts | None = None
     words: Words | None = None
     """A batch of inputs that are already split into words."""
     pairs: Annotated[list[str | Texts], FIRST_FAULT] | None = None
     """Second sequences, one per input: strings, or with `words` lists of strings."""
 
+    @classmethod
+    def read(cls, body: bytes) -> Self:
+        request = read_raw(cls, body)
+        # A chat may hold any JSON, of which pydantic's parser has a looser idea, such as NaN.
+        return request if request and request.messages is None else super().read(body)
+
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
-        _exactly_one(texts=self.texts, text=self.text, words=self.words, messages=self.messages)
+        if (self.texts, self.text, self.words, self.messages).count(None) != 3:
+            raise _not_one_of("texts, text, words, messages")
         self._check_chat_fields()
         if self.pairs is not None:
             kind = str if self.words is None else list
@@ -115,8 +119,8 @@ class CountRequest(_Promptable):
     def matching(self) -> Matching:
         return Matching.ORDINARY if self.split_special_tokens else Matching.ALL
 
-    def batch(self) -> list[str]:
-        return _as_batch(self.texts, self.text)
+    def batch(self) -> list[Text]:
+        return [self.text] if self.text is not None else self.texts or []
 
     def input_count(self) -> int:
         return 1 if self.text is not None else len(self.texts or self.words or self.messages or ())
@@ -131,9 +135,12 @@ class EncodeRequest(CountRequest):
 
 
 class InspectRequest(_Promptable):
+    text: str | None = None
+
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
-        _exactly_one(text=self.text, messages=self.messages)
+        if (self.text is None) == (self.messages is None):
+            raise _not_one_of("text, messages")
         self._check_chat_fields()
         return self
 
@@ -156,11 +163,12 @@ class _Budgeted(Request):
 
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
-        _exactly_one(texts=self.texts, text=self.text)
+        if (self.texts is None) == (self.text is None):
+            raise _not_one_of("texts, text")
         return self
 
     def batch(self) -> list[str]:
-        return _as_batch(self.texts, self.text)
+        return [self.text] if self.text is not None else self.texts or []
 
 
 class TruncateRequest(_Budgeted):
