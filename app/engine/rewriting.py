@@ -23,41 +23,37 @@ Rewrite = Callable[..., int]
 
 def rewritten(rewrite: Rewrite, source: Batch, *tables: object) -> Batch:
     """Run a kernel that writes one piece for each piece."""
-    pieces = np.empty_like(source.pieces)
-    room = min(_FIRST_GUESS_GROWTH * len(source.text), MAX_TEXT_BYTES)
+    text, pieces, rows, origins = source
+    pieces, room = pieces.copy(), min(_FIRST_GUESS_GROWTH * len(text), MAX_TEXT_BYTES)
     while True:
-        text = _buffer(room)
-        origins = np.empty(len(text), np.int32) if len(source.origins) else UNTRACKED
-        size = rewrite(source, Batch(text, pieces, source.rows, origins), *tables)
+        text = np.empty(room + SLACK, np.uint8)
+        origins = np.empty(room + SLACK, np.int32) if len(origins) else UNTRACKED
+        size = rewrite(source, Batch(text, pieces, rows, origins), *tables)
         if size <= room:
-            return Batch(text[: size + SLACK], pieces, source.rows, origins)
-        room = size
+            return Batch(text[: size + SLACK], pieces, rows, origins)
+        room = _limited(size)
 
 
 def regrouped(rewrite: Rewrite, source: Batch) -> Batch:
     """Run a kernel that joins or drops pieces, writes `rows` too, and never lengthens the text."""
-    text, rows = _buffer(_size_of(source.pieces)), np.empty_like(source.rows)
+    text, rows = np.empty(_limited(_size_of(source.pieces)) + SLACK, np.uint8), source.rows.copy()
     pieces = np.empty((len(source.pieces) + len(rows), 3), np.int32)
     size = rewrite(source, Batch(text, pieces, rows, UNTRACKED))
     return Batch(text[: size + SLACK], pieces[: rows[-1]], rows, UNTRACKED)
 
 
-def _buffer(size: int) -> Bytes:
-    _limit(size)
-    return np.empty(size + SLACK, np.uint8)
-
-
-def _limit(size: int) -> None:
+def _limited(size: int) -> int:
     if size > MAX_TEXT_BYTES:
         raise TooLargeError(
             f"The tokenizer expands this input to {size:,} bytes, over the limit of "
             f"{MAX_TEXT_BYTES:,}. Send it in parts."
         )
+    return size
 
 
 def limit_overlap(pieces: IntRows) -> None:
     """Added tokens that strip spaces can share them, so their texts can outgrow the input."""
-    _limit(_size_of(pieces))
+    _limited(_size_of(pieces))
 
 
 @kernel

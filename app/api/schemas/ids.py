@@ -59,7 +59,7 @@ def _read_in_place(body: bytes, field: str) -> dict[str, object]:
     if not isinstance(ids, simdjson.Array) or len(fields) < len(document):
         raise TypeError
     # `as_buffer` flattens any nesting, so the brackets are counted to rule out a third level.
-    inner = body.count(b"[") - 1
+    inner = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("[")) - 1
     rows: list[Any] = list(ids) if inner else [ids]
     if not len(ids) or inner not in (0, len(ids)) or set(map(type, rows)) != {simdjson.Array}:
         raise ValueError

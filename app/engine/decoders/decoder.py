@@ -9,24 +9,36 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from app.engine.batch import TOKEN, UNTRACKED, VERBATIM, Batch, batch_of, piece_at, run, set_piece
+from app.engine.batch import (
+    START,
+    TOKEN,
+    UNTRACKED,
+    VERBATIM,
+    Batch,
+    batch_of,
+    piece_at,
+    run,
+    set_piece,
+)
 from app.engine.byte_level import spelled
 from app.engine.decoders.components import CLEANUP, decoder_steps, join_by_spaces
 from app.engine.decoders.steps import FIRST, LAST, ONLY, PLACES, EachToken, fuse, mend
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, Longs, inline, kernel
-from app.engine.kernels.machine import unsigned
+from app.engine.kernels.machine import prefetch, unsigned
 from app.engine.patterns import backtracks
 from app.engine.sequences import members_of
 from app.engine.vocabulary import Vocabulary
 from app.errors import RequestError
 
 MISSING, ORDINARY, SPECIAL = range(3)
+_KIND = TOKEN + 1
+_AHEAD = 32
 
 
 class _Table(NamedTuple):
-    kinds: Bytes  # per id
-    pieces: IntRows  # the vocabulary's, once for each variant
+    pieces: IntRows  # the vocabulary's, each with its _KIND, once for each variant
     variants: Ints  # per place, where its variant starts
+    size: int  # of the vocabulary
 
 
 class Decoder:
@@ -101,10 +113,12 @@ def _apply_to_vocabulary(
         stages = (stage for step in compress(steps, applies) for stage in step.stages)
         variant = run(stages, tokens)
         texts.append(variant.text)
-        pieces.append(variant.pieces + np.array([size, size, 0], np.int32))
+        pieces.append(
+            np.column_stack([variant.pieces + np.array([size, size, 0], np.int32), kinds])
+        )
         size += len(variant.text)
     variants = np.array([distinct.index(applies) * len(kinds) for applies in by_place], np.int32)
-    return np.concatenate(texts), _Table(kinds, np.concatenate(pieces), variants)
+    return np.concatenate(texts), _Table(np.concatenate(pieces), variants, len(kinds))
 
 
 @kernel
@@ -115,9 +129,11 @@ def _select(table: _Table, ids: Longs, skipped: int, out: Batch) -> int:
         first, first_id, last_id = count, 0, 0
         while at < out.rows[row]:
             token = ids[unsigned(at)]
-            if unsigned(token) >= len(table.kinds) or table.kinds[unsigned(token)] == MISSING:
+            prefetch(table.pieces, ids[min(at + _AHEAD, len(ids) - 1)] * (_KIND + 1))
+            if unsigned(token) >= table.size or table.pieces[unsigned(token), _KIND] == MISSING:
                 return at
-            if table.kinds[unsigned(token)] != skipped:
+            if table.pieces[unsigned(token), _KIND] != skipped:
+                prefetch(out.text, table.pieces[unsigned(token), START])
                 _put(table, token, out.pieces, count)
                 first_id, last_id = token if count == first else first_id, token
                 count += 1
