@@ -16,7 +16,7 @@ from app.api.operations import Call, Operation
 from app.api.pages import is_public
 from app.api.replies import Reply, refusal
 from app.api.service import Service
-from app.api.telemetry import arrival
+from app.api.telemetry import REFUSAL_CODE, arrival
 from app.errors import RequestError, StalledUploadError, TooLargeError, UnauthorizedError
 
 _MIN_BYTES_PER_SECOND = 16 << 10
@@ -70,6 +70,7 @@ class _Exchange:
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
             self.status = message["status"]
+            self.code = self.scope.get(REFUSAL_CODE, self.code)
             message["headers"] = [
                 *message["headers"],
                 (b"x-request-id", self.arrival.request_id.encode()),

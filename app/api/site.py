@@ -18,6 +18,7 @@ from app.api.operations import Operation
 from app.api.replies import STATUSES, refusal
 from app.api.schemas.base import explained
 from app.api.service import Service
+from app.api.telemetry import REFUSAL_CODE
 from app.errors import RequestError
 
 
@@ -80,4 +81,5 @@ async def _refuse(request: Request, error: Exception) -> Response:
             message = f"{error.detail}. /docs lists the routes."
             reply = refusal(path, RequestError(message, code=code), error.status_code)
             headers = dict(error.headers or {})
+    request.scope[REFUSAL_CODE] = reply.code
     return Response(reply.parts[0], reply.status, headers, "application/json")

@@ -18,6 +18,7 @@ from app.api.operations import Call
 from app.logs import AccessLog
 
 WORKERS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+REFUSAL_CODE = "tokenserve.code"  # where in its ASGI scope a GET route leaves it
 
 _FLUSH_SECONDS = 0.1
 _LATENCIES = (0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10)

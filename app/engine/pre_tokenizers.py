@@ -5,10 +5,12 @@ from functools import singledispatch
 from app.engine.batch import Stage
 from app.engine.byte_level import WORD_PATTERN
 from app.engine.normalizers import edits, spell_bytes
-from app.engine.patterns import Pattern, class_pattern, literal_pattern, pattern_of, regex_pattern
+from app.engine.patterns import literal_pattern, pattern_of, regex_pattern, tree_pattern
+from app.engine.patterns.tree import ANY, Node, choice, run_of
+from app.engine.rewriting import MAX_TEXT_BYTES
 from app.engine.script_runs import split_scripts
 from app.engine.splitting import split
-from app.engine.unicode import CharSet, chars
+from app.engine.unicode import chars
 from app.spec import pre_tokenizers as spec
 
 _PREFIX_RULES = {"always": edits.UNLESS_PRESENT, "first": edits.FIRST_UNLESS_PRESENT}
@@ -49,30 +51,32 @@ def _split(pre_tokenizer: spec.Split) -> list[Stage]:
 @pre_tokenizer_stages.register
 def _whitespace(_: spec.Whitespace) -> list[Stage]:
     word, space = chars("word"), chars("white_space")
-    return [_keep_matches(class_pattern(word, ~(word | space), runs=True))]
+    return [_keep_matches(run_of(word), run_of(~(word | space)))]
 
 
 @pre_tokenizer_stages.register
 def _whitespace_split(_: spec.WhitespaceSplit) -> list[Stage]:
-    return [split(class_pattern(chars("white_space"), runs=True), "Removed")]
+    return [split(tree_pattern(run_of(chars("white_space"))), "Removed")]
 
 
 @pre_tokenizer_stages.register
 def _punctuation(pre_tokenizer: spec.Punctuation) -> list[Stage]:
-    return [split(class_pattern(chars("punctuation"), runs=False), pre_tokenizer.behavior)]
+    return [split(tree_pattern(chars("punctuation")), pre_tokenizer.behavior)]
 
 
 @pre_tokenizer_stages.register
 def _bert(_: spec.BertPreTokenizer) -> list[Stage]:
     punctuation = chars("punctuation")
     letters = ~(punctuation | chars("white_space"))
-    return [_keep_matches(regex_pattern(f"{_one_of(punctuation)}|{_one_of(letters)}+"))]
+    return [_keep_matches(punctuation, run_of(letters))]
 
 
 @pre_tokenizer_stages.register
 def _digits(pre_tokenizer: spec.Digits) -> list[Stage]:
-    runs = not pre_tokenizer.individual_digits
-    return [split(class_pattern(chars("numeric"), runs=runs), "Isolated")]
+    digit = chars("numeric")
+    return [
+        split(tree_pattern(digit if pre_tokenizer.individual_digits else run_of(digit)), "Isolated")
+    ]
 
 
 @pre_tokenizer_stages.register
@@ -82,7 +86,8 @@ def _char_delimiter_split(pre_tokenizer: spec.CharDelimiterSplit) -> list[Stage]
 
 @pre_tokenizer_stages.register
 def _fixed_length(pre_tokenizer: spec.FixedLength) -> list[Stage]:
-    return [split(regex_pattern(f"(?m:.){{1,{pre_tokenizer.length}}}"), "Isolated")]
+    length = min(pre_tokenizer.length, MAX_TEXT_BYTES)
+    return [split(tree_pattern(run_of(ANY, length)), "Isolated")]
 
 
 @pre_tokenizer_stages.register
@@ -90,10 +95,5 @@ def _unicode_scripts(_: spec.UnicodeScripts) -> list[Stage]:
     return [split_scripts]
 
 
-def _keep_matches(pattern: Pattern) -> Stage:
-    return split(pattern, "Removed", invert=True)
-
-
-def _one_of(members: CharSet) -> str:
-    ranges = "".join(rf"\x{{{first:X}}}-\x{{{last:X}}}" for first, last in members.ranges)
-    return f"[{ranges}]"
+def _keep_matches(*options: Node) -> Stage:
+    return split(tree_pattern(choice(options)), "Removed", invert=True)

@@ -20,9 +20,10 @@ def test_metrics_are_summed_over_workers():
         for _ in range(20):
             httpx.post(f"{server.url}/encode", json=SUM, trust_env=False).raise_for_status()
         server.post("/encode", tokenizer="nobody", text="1")
+        server.client.get("/tokenizers/nobody")
         eventually(lambda: metric(server, "requests_total", route="/encode") == 21)
         assert metric(server, "tokens_total", tokenizer="arithmetic") == 20 * 6
-        assert metric(server, "refusals_total", code="unknown_tokenizer") == 1
+        eventually(lambda: metric(server, "refusals_total", code="unknown_tokenizer") == 2)
         assert metric(server, "request_duration_seconds_count", route="/encode") == 21
 
 

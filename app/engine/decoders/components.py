@@ -17,7 +17,8 @@ from app.engine.decoders.steps import (
     mend,
 )
 from app.engine.normalizers import edits
-from app.engine.patterns import pattern_of, regex_pattern
+from app.engine.patterns import pattern_of, regex_pattern, tree_pattern
+from app.engine.patterns.tree import TEXT_START, sequence, spelling
 from app.engine.unicode import CharSet
 from app.spec import decoders as spec
 
@@ -61,8 +62,8 @@ def _metaspace(decoder: spec.Metaspace) -> list[Stage]:
 
 @decoder_steps.register
 def _word_piece(decoder: spec.WordPiece) -> list[Stage]:
-    prefix = "".join(rf"\x{{{ord(char):X}}}" for char in decoder.prefix)
-    unprefix = edits.replace(regex_pattern(rf"\A {prefix}"), "")
+    prefix = sequence([TEXT_START, spelling(f" {decoder.prefix}")])
+    unprefix = edits.replace(tree_pattern(prefix), "")
     cleanup = _cleanup() if decoder.cleanup else []
     return [*join_by_spaces(), EachToken([unprefix], NOT_FIRSTS), EachToken(cleanup)]
 

@@ -13,17 +13,16 @@ from app.engine.patterns.graph import Graph, NoAutomatonError
 from app.engine.patterns.literal import MAX_LITERAL_BYTES, Literal, literal
 from app.engine.patterns.parser import parse
 from app.engine.patterns.scan import Automaton
-from app.engine.patterns.tree import Node, Repeat, choice, sequence
-from app.engine.unicode import CharSet
+from app.engine.patterns.tree import Node, spelling
 from app.spec import patterns as spec
 
 __all__ = [
     "Pattern",
     "backtracks",
-    "class_pattern",
     "literal_pattern",
     "pattern_of",
     "regex_pattern",
+    "tree_pattern",
 ]
 
 Pattern = Automaton | Backtracker | Literal
@@ -44,13 +43,12 @@ def regex_pattern(source: str) -> Pattern:
 def literal_pattern(text: str) -> Pattern:
     if 0 < len(text.encode()) <= MAX_LITERAL_BYTES:
         return literal(text.encode())
-    return _compile(sequence(map(CharSet.of, text)), text)
+    return _compile(spelling(text), text)
 
 
 @lru_cache
-def class_pattern(*sets: CharSet, runs: bool) -> Pattern:
-    """Matches one character, or the longest run, of any one of the sets."""
-    return _compile(choice(Repeat(chars, 1, None) if runs else chars for chars in sets), "")
+def tree_pattern(tree: Node) -> Pattern:
+    return _compile(tree, "")
 
 
 def backtracks(stage: object) -> bool:

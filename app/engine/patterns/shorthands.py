@@ -5,6 +5,7 @@ from functools import cache
 from app.engine.patterns.characters import posix_set
 from app.engine.patterns.tree import (
     ANY,
+    TEXT_START,
     Atomic,
     Choice,
     Look,
@@ -19,7 +20,7 @@ from app.engine.unicode import CharSet, grapheme_classes, regex_property
 SHORTHAND = r"[$.^]|\\[AbBGKNORXyYzZ]"
 
 _CR, _LF = CharSet.of("\r"), CharSet.of("\n")
-_TEXT_START, _TEXT_END = Look(ANY, behind=True, negated=True), Look(ANY, negated=True)
+_TEXT_END = Look(ANY, negated=True)
 
 
 def _between(before: Node, after: Node) -> Node:
@@ -27,9 +28,9 @@ def _between(before: Node, after: Node) -> Node:
 
 
 _FIXED: dict[str, Node] = {
-    "^": Look(Choice((_TEXT_START, _between(_LF, ANY)))),
+    "^": Look(Choice((TEXT_START, _between(_LF, ANY)))),
     "$": Look(~_LF, negated=True),
-    r"\A": _TEXT_START,
+    r"\A": TEXT_START,
     r"\z": _TEXT_END,
     r"\Z": Look(Sequence((Repeat(_LF, 0, 1), _TEXT_END))),
     r"\G": Marker.SEARCH_START,

@@ -71,6 +71,7 @@ Node = CharSet | Sequence | Choice | Repeat | Atomic | Look | Group | Reference 
 
 ANY = ~CharSet()
 EMPTY = Sequence(())
+TEXT_START = Look(ANY, behind=True, negated=True)
 
 
 def union(sets: Iterable[CharSet]) -> CharSet:
@@ -88,6 +89,14 @@ def choice(parts: Iterable[Node]) -> Node:
     if len(sets) == len(parts):
         return union(sets)
     return parts[0] if len(parts) == 1 else Choice(parts)
+
+
+def spelling(text: str) -> Node:
+    return sequence(map(CharSet.of, text))
+
+
+def run_of(chars: CharSet, most: int | None = None) -> Node:
+    return Repeat(chars, 1, most)
 
 
 def children(node: Node) -> tuple[Node, ...]:

@@ -5,9 +5,8 @@ import pytest
 
 from app.engine.batch import TOKEN, batch_of
 from app.engine.byte_level import WORD_PATTERN
-from app.engine.patterns import Automaton, class_pattern, literal_pattern, regex_pattern
+from app.engine.patterns import Automaton, literal_pattern, regex_pattern
 from app.engine.patterns.segments import KIND_BITS
-from app.engine.unicode import CharSet
 from app.errors import RequestError
 from tests.engine.patterns.compare import assert_agrees, awkward_texts, ours, segments, theirs
 from tests.support import SHARED, needs_shared
@@ -64,12 +63,6 @@ def test_added_tokens_and_empty_pieces_are_one_gap(source):
 def test_literals(text):
     texts = [*awkward_texts(200), "a" * 24_010]
     assert ours(literal_pattern(text), texts) == theirs(text, texts)
-
-
-@pytest.mark.parametrize(("runs", "source"), [(False, "[ab]|[1-3]"), (True, "[ab]+|[1-3]+")])
-def test_classes(runs, source):
-    pattern = class_pattern(CharSet.of("ab"), CharSet.of("123"), runs=runs)
-    assert_agrees(pattern, source, awkward_texts(200))
 
 
 def test_backtracking_is_cut_short():
