@@ -49,7 +49,9 @@ def _slab(name: str, values: NDArray[Any], bounds: list[int]) -> object:
     if name in NULLABLE:
         printed = dumps([values[start:end] for start, end in spans])
         return orjson.Fragment(printed.replace(_NONE, b"null"))
-    naturals = values.view(np.uint32)  # which print faster
+    naturals = values.view(
+        np.uint32
+    )  # none of these 32-bit values is negative, and it prints faster
     return [naturals[start:end] for start, end in spans]
 
 

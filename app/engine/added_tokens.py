@@ -22,6 +22,9 @@ _FLAG_BITS = 4
 
 _BYTES_PER_EXPECTED_PIECE = 16
 
+_Block = tuple[int, int]  # where it starts, and a bit for each byte that can start a token
+_NO_BLOCK = (-MASK_BYTES, 0)
+
 
 class Matching(IntEnum):
     """Which added tokens are looked for. The others are plain text."""
@@ -70,7 +73,8 @@ def added_tokens(by_spelling: Mapping[str, AddedToken]) -> AddedTokens:
 
 @kernel
 def _has_candidate(first_bytes: Ints, text: Bytes) -> bool:
-    return _next_candidate(first_bytes, text, 0, len(text) - SLACK) < len(text) - SLACK
+    end = len(text) - SLACK
+    return _next_candidate(first_bytes, text, (0, end), _NO_BLOCK)[0] < end
 
 
 @kernel
@@ -98,9 +102,9 @@ def _extract_from(
 ) -> int:
     at, end = span
     taken = spaces_end = at
-    match_end = -1
+    match_end, block = -1, _NO_BLOCK
     while at <= end:
-        start = _next_candidate(added.first_bytes, text, at, end)
+        start, block = _next_candidate(added.first_bytes, text, (at, end), block)
         entry, stop = longest_prefix(added.tokens, ROOT, text, start, end)
         if stop > start:
             match_end = stop
@@ -124,15 +128,20 @@ def _extract_from(
 
 
 @inline
-def _next_candidate(first_bytes: Ints, text: Bytes, at: int, end: int) -> int:
+def _next_candidate(
+    first_bytes: Ints, text: Bytes, span: tuple[int, int], last: _Block
+) -> tuple[int, _Block]:
+    """Also return its block, which often holds the one after it."""
+    (at, end), (start, marks) = span, last
     while at < end:
-        found = 0
-        for edge in first_bytes:
-            found ^= bytes_above(text, at, edge) if edge >= 0 else -1
-        if found:
-            return min(at + int(trailing_zeros(found)), end)
-        at += MASK_BYTES
-    return end
+        if at >= start + MASK_BYTES:
+            start, marks = at, 0
+            for edge in first_bytes:
+                marks ^= bytes_above(text, at, edge) if edge >= 0 else -1
+        if marks >> at - start:
+            return min(at + int(trailing_zeros(marks >> at - start)), end), (start, marks)
+        at = start + MASK_BYTES
+    return end, (start, marks)
 
 
 @inline

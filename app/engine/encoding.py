@@ -38,6 +38,8 @@ _NO_VALUES = np.empty((0, 1), np.int32)
 
 @dataclass(slots=True)
 class EncodeOptions:
+    """Never changed once made. Freezing it would slow every request."""
+
     add_special_tokens: bool = True
     matching: Matching = Matching.ALL
     truncation: Truncation | None = None

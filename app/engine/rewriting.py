@@ -31,29 +31,31 @@ def rewritten(rewrite: Rewrite, source: Batch, *tables: object) -> Batch:
         size = rewrite(source, Batch(text, pieces, rows, origins), *tables)
         if size <= room:
             return Batch(text[: size + SLACK], pieces, rows, origins)
-        room = _limited(size)
+        _limit(size)
+        room = size
 
 
 def regrouped(rewrite: Rewrite, source: Batch) -> Batch:
     """Run a kernel that joins or drops pieces, writes `rows` too, and never lengthens the text."""
-    text, rows = np.empty(_limited(_size_of(source.pieces)) + SLACK, np.uint8), source.rows.copy()
+    room = _size_of(source.pieces)
+    _limit(room)
+    text, rows = np.empty(room + SLACK, np.uint8), source.rows.copy()
     pieces = np.empty((len(source.pieces) + len(rows), 3), np.int32)
     size = rewrite(source, Batch(text, pieces, rows, UNTRACKED))
     return Batch(text[: size + SLACK], pieces[: rows[-1]], rows, UNTRACKED)
 
 
-def _limited(size: int) -> int:
+def _limit(size: int) -> None:
     if size > MAX_TEXT_BYTES:
         raise TooLargeError(
             f"The tokenizer expands this input to {size:,} bytes, over the limit of "
             f"{MAX_TEXT_BYTES:,}. Send it in parts."
         )
-    return size
 
 
 def limit_overlap(pieces: IntRows) -> None:
     """Added tokens that strip spaces can share them, so their texts can outgrow the input."""
-    _limited(_size_of(pieces))
+    _limit(_size_of(pieces))
 
 
 @kernel

@@ -20,13 +20,12 @@ _ENDS_BETWEEN: dict[str, Callable[[bool, bool], bool]] = {
     "MergedWithNext": lambda left, right: right or not left,
 }
 
-
 # For each kind of cut, whether its segments are matches.
 _SEGMENTS = {GAP: [False], MATCH: [True], GAP | MATCH: [False, True]}
 
 
 class _Rule(NamedTuple):
-    endings: int  # bit [ a cut's kind | the next one's ]: a piece ends at that cut
+    endings: int  # bit (kind << KIND_BITS | the next cut's): a piece ends at such a cut
     kept: int  # bit (kind): a piece that ends at such a cut stays
 
 

@@ -34,6 +34,8 @@ def test_ways_to_spell_a_text(models, escaped, padding):
         (b'{"text": "a"} x', 400),
         (b'{"text": NaN}', 400),
         (b'{"messages": [{"role": "user", "content": NaN}]}', 400),
+        (b'{"text": "a", "template_args": {"a": NaN}}', 400),
+        (b'{"tools": [{"a": 1e999}]}', 400),
         (b'{"texts": ["a", 1]}', 422),
         (b'{"texts": "a"}', 422),
         (b'{"text": "a", "truncation": {"max_length": 9.0}}', 422),

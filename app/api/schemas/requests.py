@@ -54,6 +54,7 @@ def _not_one_of(names: str) -> RequestError:
 
 class _Promptable(Request):
     tokenizer: Name = None
+    text: Text | None = None
     messages: Annotated[Objects, Field(min_length=1)] | None = None
     """One conversation, for the chat template."""
     tools: Objects | None = None
@@ -136,6 +137,7 @@ class EncodeRequest(CountRequest):
 
 class InspectRequest(_Promptable):
     text: str | None = None
+    """One string."""
 
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:

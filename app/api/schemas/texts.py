@@ -6,11 +6,13 @@ from pydantic import GetPydanticSchema, ValidationError, WithJsonSchema
 from pydantic_core import core_schema
 
 from app.api.schemas.base import FIRST_FAULT, Request
+from app.api.survey import SURVEYED_BYTES
 from app.engine import batch
+from app.errors import RequestError
 
-Read = TypeVar("Read", bound=Request)
+AnyRequest = TypeVar("AnyRequest", bound=Request)
 
-_SHORT_BYTES = 2048
+_SHORT_BYTES = 2048  # up to here, one call in place of two saves more than escapes cost
 _BYTES_IF_FROM_JSON = core_schema.json_or_python_schema(
     core_schema.bytes_schema(strict=True), core_schema.str_schema(strict=True)
 )
@@ -23,12 +25,13 @@ RawText = Annotated[
 RawTexts = Annotated[list[RawText], FIRST_FAULT]
 
 
-def read_raw(kind: type[Read], body: bytes) -> Read | None:
-    """None where the usual way is better: for a long body of ASCII and escapes, or a fault."""
-    if len(body) > _SHORT_BYTES and body.isascii():
+def read_raw(kind: type[AnyRequest], body: bytes) -> AnyRequest | None:
+    """None leaves the body to the usual way, which also words every fault."""
+    # ASCII needs no converting, and pydantic is slower over escapes, or millions of values.
+    if len(body) > _SHORT_BYTES and (len(body) > SURVEYED_BYTES or body.isascii()):
         return None
     try:
-        request: Read = kind.__pydantic_validator__.validate_json(body)
-    except ValidationError:
+        request: AnyRequest = kind.__pydantic_validator__.validate_json(body)
+    except (ValidationError, RequestError):
         return None
     return request

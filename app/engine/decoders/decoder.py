@@ -31,8 +31,8 @@ from app.engine.vocabulary import Vocabulary
 from app.errors import RequestError
 
 MISSING, ORDINARY, SPECIAL = range(3)
-_KIND = TOKEN + 1
-_AHEAD = 32
+_KIND, _ROW_WIDTH = TOKEN + 1, TOKEN + 2
+_AHEAD = 32  # ids, whose rows are prefetched
 
 
 class _Table(NamedTuple):
@@ -129,7 +129,7 @@ def _select(table: _Table, ids: Longs, skipped: int, out: Batch) -> int:
         first, first_id, last_id = count, 0, 0
         while at < out.rows[row]:
             token = ids[unsigned(at)]
-            prefetch(table.pieces, ids[min(at + _AHEAD, len(ids) - 1)] * (_KIND + 1))
+            prefetch(table.pieces, ids[min(at + _AHEAD, len(ids) - 1)] * _ROW_WIDTH)
             if unsigned(token) >= table.size or table.pieces[unsigned(token), _KIND] == MISSING:
                 return at
             if table.pieces[unsigned(token), _KIND] != skipped:

@@ -23,6 +23,7 @@ from app.engine.kernels.machine import (
     WORD_BYTES,
     copy_block,
     differing_bytes,
+    folded_product,
     lanes_below,
     load_word,
     prefetch,
@@ -46,6 +47,7 @@ _TOKENS_PER_BUCKET, _MAX_TOKENS = 8, 1 << 20
 _FULL_SHARE = 0.8  # the rest spares most batches from enlarging it
 _ROUND = 2 * LANES  # words looked up together, a bit each in an integer
 _HEAD_FACTOR, _WORD_FACTOR = 0x2D358DCCAA6C78A6, 0x4B33A62ED433D4A3
+_SALT = 0x2545F4914F6CDD1D
 
 
 class Lookup(NamedTuple):
@@ -173,7 +175,7 @@ def _bucket(slots: Ints, text: Bytes, start: int, end: int) -> int:
     ends = load_word(text, start) * _HEAD_FACTOR + load_word(text, end - short)
     # Bytes past a short word have reached only the high bits, which the shift drops.
     key = (ends << (-8 * short & 63)) + size
-    return int(key * _WORD_FACTOR >> 64 - trailing_zeros(len(slots)) & len(slots) - _BUCKET)
+    return int(folded_product(key ^ _SALT, _WORD_FACTOR) & len(slots) - _BUCKET)
 
 
 @inline
