@@ -37,6 +37,8 @@ class Options(BaseSettings):
     """A virtual environment with peers/requirements.txt installed. By default one is built."""
     connections: int = 4
     """Requests in flight at once."""
+    heats: int = 5
+    """How often `grid` and `floor` start the servers and measure. They report the median."""
     seconds: int = 600
     """The length of the soak."""
     results: Path | None = None

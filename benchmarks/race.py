@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 
 from benchmarks.contestants import OURS, Contestant
 from benchmarks.options import Options, select
@@ -22,20 +23,35 @@ Costs = dict[str, float]
 def race(
     folder: Path, contestants: dict[str, Contestant], texts: dict[str, Texts], options: Options
 ) -> Iterator[tuple[str, Costs]]:
-    """Each chosen workload's costs on one tokenizer."""
+    """Each chosen workload's costs on one tokenizer: the median of several heats."""
     leave_server_core()
     reference = Reference(str(folder / "tokenizer.json"))
     warm_up = [case_of(name, batch, reference) for name in texts for batch in texts[name].warm_up]
+    timed = {
+        name: [case_of(name, batch, reference) for batch in texts[name].timed]
+        for name in select(WORKLOADS, options.workloads)
+    }
+    heats = [_heat(contestants, warm_up, timed, options.connections) for _ in range(options.heats)]
+    for workload in timed:
+        results = [heat[workload] for heat in heats]
+        right = [name for name in contestants if all(name in costs for costs in results)]
+        if OURS not in right:
+            raise SystemExit(f"{OURS} differs from the reference: {folder}, {workload}.")
+        yield workload, {name: median(costs[name] for costs in results) for name in right}
+
+
+def _heat(
+    contestants: dict[str, Contestant],
+    warm_up: list[Case],
+    timed: dict[str, list[Case]],
+    in_flight: int,
+) -> dict[str, Costs]:
+    """The servers start afresh, so the text is new to them again."""
     with ExitStack() as stack:
         running = dict(_start(contestants, stack))
         for each in running.values():
-            each.server.measure([each.request(case) for case in warm_up], options.connections)
-        for workload in select(WORKLOADS, options.workloads):
-            cases = [case_of(workload, batch, reference) for batch in texts[workload].timed]
-            costs = _take_turns(running, cases, options.connections)
-            if OURS not in costs:
-                raise SystemExit(f"{OURS} differs from the reference: {folder}, {workload}.")
-            yield workload, costs
+            each.server.measure([each.request(case) for case in warm_up], in_flight)
+        return {name: _take_turns(running, cases, in_flight) for name, cases in timed.items()}
 
 
 def _start(
