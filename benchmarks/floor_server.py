@@ -6,6 +6,8 @@ from typing import Any
 from app.cli import main
 from app.engine.tokenizer import Tokenizer
 
+_LONG_TEXT = 100_000
+
 
 def _once_per_shape(method: Callable[..., Any], shape: Callable[..., Hashable]) -> Any:
     answers = {}
@@ -20,7 +22,8 @@ def _once_per_shape(method: Callable[..., Any], shape: Callable[..., Hashable]) 
 
 
 Tokenizer.encode = _once_per_shape(
-    Tokenizer.encode, lambda texts, pairs, options: (len(texts), len(texts[0]), options.needs_spans)
+    Tokenizer.encode,
+    lambda texts, pairs, options: (len(texts), len(texts[0]) > _LONG_TEXT, options.needs_spans),
 )
 Tokenizer.decode = _once_per_shape(Tokenizer.decode, lambda ids, rows, **_: len(rows))
 main()

@@ -15,6 +15,8 @@ from app.engine.truncation import Direction, Strategy
 from app.errors import RequestError
 from app.tasks.chat import Conversation
 
+_OPENING_BYTES = 1024  # where most chats can be told, without reading them twice
+
 Name = Annotated[
     str | None, Field(description="May be left out if there is a default, or only one tokenizer.")
 ]
@@ -100,8 +102,8 @@ class CountRequest(_Promptable):
 
     @classmethod
     def read(cls, body: bytes) -> Self:
-        request = read_raw(cls, body)
-        # A chat may hold any JSON, of which pydantic's parser has a looser idea, such as NaN.
+        """A chat goes the usual way: it may hold any JSON, and pydantic's parser allows NaN."""
+        request = None if b'"messages"' in body[:_OPENING_BYTES] else read_raw(cls, body)
         return request if request and request.messages is None else super().read(body)
 
     @model_validator(mode="after")
