@@ -43,6 +43,7 @@ class ShortcutProtocol(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._watchdog.stop()
+        del self._watchdog  # it refers back, and collecting thousands of cycles stalls the loop
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:

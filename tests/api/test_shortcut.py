@@ -1,11 +1,18 @@
 """However a request arrives, on the shortcut or past it, the answer is the same."""
 
+import asyncio
 import re
 import time
+import weakref
+from unittest.mock import Mock
 
 import orjson
 import pytest
+from uvicorn import Config
+from uvicorn.server import ServerState
 
+from app.api.shortcut import ShortcutProtocol
+from app.spec.reading import collector_paused
 from tests.servers import serving
 
 BODY = b'{"tokenizer": "arithmetic", "text": "12+34=46"}'
@@ -75,6 +82,18 @@ def test_pipelined_answers_keep_their_order(samples):
     answers = converse(samples, b"".join(requests))
     assert re.findall(rb"x-request-id: (\w+)", answers) == [b"a", b"b", b"c", b"d"]
     assert answers.count(b"200 OK") == 4
+
+
+def test_a_closed_connection_is_freed_without_the_collector():
+    async def connect_and_leave():
+        config, state = Config(Mock(), log_config=None), {"service": Mock()}
+        protocol = ShortcutProtocol(config, ServerState(), state)
+        protocol.connection_made(Mock(get_extra_info={}.get))
+        protocol.connection_lost(None)
+        return weakref.ref(protocol)
+
+    with collector_paused():
+        assert asyncio.run(connect_and_leave())() is None
 
 
 def test_sigterm_finishes_an_accepted_request():
