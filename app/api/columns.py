@@ -31,10 +31,9 @@ def answer_with(tokenizer: str, encoding: Encoding) -> object:
     bounds = encoding.rows.tolist()
     is_small = bounds[-1] <= _SLAB_VALUES and len(bounds) <= _SLAB_ROWS
     answer: dict[str, Any] = {"tokenizer": tokenizer}
+    column = _slab if is_small else _print_rows
     for name, values in encoding.columns.items():
-        answer[name] = (
-            _slab(name, values, bounds) if is_small else _print_rows(name, values, bounds)
-        )
+        answer[name] = column(name, values, bounds)
     if encoding.truncated is not None:
         answer["truncated"] = encoding.truncated
     if encoding.source is not None:
@@ -49,9 +48,8 @@ def _slab(name: str, values: NDArray[Any], bounds: list[int]) -> object:
     if name in NULLABLE:
         printed = dumps([values[start:end] for start, end in spans])
         return orjson.Fragment(printed.replace(_NONE, b"null"))
-    naturals = values.view(
-        np.uint32
-    )  # none of these 32-bit values is negative, and it prints faster
+    # The other columns are 32-bit and never negative, and unsigned integers print faster.
+    naturals = values.view(np.uint32)
     return [naturals[start:end] for start, end in spans]
 
 

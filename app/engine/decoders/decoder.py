@@ -113,9 +113,8 @@ def _apply_to_vocabulary(
         stages = (stage for step in compress(steps, applies) for stage in step.stages)
         variant = run(stages, tokens)
         texts.append(variant.text)
-        pieces.append(
-            np.column_stack([variant.pieces + np.array([size, size, 0], np.int32), kinds])
-        )
+        moved = variant.pieces + np.array([size, size, 0], np.int32)
+        pieces.append(np.column_stack([moved, kinds]))
         size += len(variant.text)
     variants = np.array([distinct.index(applies) * len(kinds) for applies in by_place], np.int32)
     return np.concatenate(texts), _Table(np.concatenate(pieces), variants, len(kinds))

@@ -40,11 +40,10 @@ class CachedModel:
     def __call__(self, batch: Batch, *, spans: bool) -> Tokens:
         if self._seams:
             batch = self._seams(batch)
-        has_cache = self._lock.acquire(blocking=False)
-        # Otherwise another thread has it. A batch repeats its own words, so a new one serves.
-        cache = (
-            self._cache if has_cache else Cache(self._model, len(batch.pieces) // _USES_PER_WORD)
-        )
+        if has_cache := self._lock.acquire(blocking=False):
+            cache = self._cache
+        else:  # another thread has it, and as a batch repeats its own words, a new one serves
+            cache = Cache(self._model, len(batch.pieces) // _USES_PER_WORD)
         try:
             entries = cache.look_up(batch)
             tokens = gather(batch, entries, cache.known, self._model.tokens_per_byte)
