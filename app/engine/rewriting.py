@@ -23,26 +23,28 @@ Rewrite = Callable[..., int]
 
 def rewritten(rewrite: Rewrite, source: Batch, *tables: object) -> Batch:
     """Run a kernel that writes one piece for each piece."""
-    text, pieces, rows, origins = source
-    pieces, room = pieces.copy(), min(_FIRST_GUESS_GROWTH * len(text), MAX_TEXT_BYTES)
+    pieces = source.pieces.copy()
+    room = min(_FIRST_GUESS_GROWTH * len(source.text), MAX_TEXT_BYTES)
     while True:
-        text = np.empty(room + SLACK, np.uint8)
-        origins = np.empty(room + SLACK, np.int32) if len(origins) else UNTRACKED
-        size = rewrite(source, Batch(text, pieces, rows, origins), *tables)
+        text = _buffer(room)
+        origins = np.empty(len(text), np.int32) if len(source.origins) else UNTRACKED
+        size = rewrite(source, Batch(text, pieces, source.rows, origins), *tables)
         if size <= room:
-            return Batch(text[: size + SLACK], pieces, rows, origins)
-        _limit(size)
+            return Batch(text[: size + SLACK], pieces, source.rows, origins)
         room = size
 
 
 def regrouped(rewrite: Rewrite, source: Batch) -> Batch:
     """Run a kernel that joins or drops pieces, writes `rows` too, and never lengthens the text."""
-    room = _size_of(source.pieces)
-    _limit(room)
-    text, rows = np.empty(room + SLACK, np.uint8), source.rows.copy()
+    text, rows = _buffer(_size_of(source.pieces)), source.rows.copy()
     pieces = np.empty((len(source.pieces) + len(rows), 3), np.int32)
     size = rewrite(source, Batch(text, pieces, rows, UNTRACKED))
     return Batch(text[: size + SLACK], pieces[: rows[-1]], rows, UNTRACKED)
+
+
+def _buffer(size: int) -> Bytes:
+    _limit(size)
+    return np.empty(size + SLACK, np.uint8)
 
 
 def _limit(size: int) -> None:

@@ -1,6 +1,6 @@
 """The bodies of the POST routes."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -14,6 +14,8 @@ from app.engine.offsets import OffsetUnit
 from app.engine.truncation import Direction, Strategy
 from app.errors import RequestError
 from app.tasks.chat import Conversation
+
+AnyText = TypeVar("AnyText", bound=Text)
 
 _OPENING_BYTES = 1024  # where most chats can be told, without reading them twice
 
@@ -50,8 +52,13 @@ def _switched(rule: type[Wire]) -> BeforeValidator:
     )
 
 
-def _not_one_of(names: str) -> RequestError:
-    return RequestError(f"Give exactly one of {names}.")
+def _exactly_one(names: str, *inputs: object) -> None:
+    if inputs.count(None) != len(inputs) - 1:
+        raise RequestError(f"Give exactly one of {names}.")
+
+
+def _as_batch(texts: list[AnyText] | None, text: AnyText | None) -> list[AnyText]:
+    return [text] if text is not None else (texts or [])
 
 
 class _Promptable(Request):
@@ -108,8 +115,9 @@ class CountRequest(_Promptable):
 
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
-        if (self.texts, self.text, self.words, self.messages).count(None) != 3:
-            raise _not_one_of("texts, text, words, messages")
+        _exactly_one(
+            "texts, text, words, messages", self.texts, self.text, self.words, self.messages
+        )
         self._check_chat_fields()
         if self.pairs is not None:
             kind = str if self.words is None else list
@@ -123,7 +131,7 @@ class CountRequest(_Promptable):
         return Matching.ORDINARY if self.split_special_tokens else Matching.ALL
 
     def batch(self) -> list[Text]:
-        return [self.text] if self.text is not None else self.texts or []
+        return _as_batch(self.texts, self.text)
 
     def input_count(self) -> int:
         return 1 if self.text is not None else len(self.texts or self.words or self.messages or ())
@@ -143,8 +151,7 @@ class InspectRequest(_Promptable):
 
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
-        if (self.text is None) == (self.messages is None):
-            raise _not_one_of("text, messages")
+        _exactly_one("text, messages", self.text, self.messages)
         self._check_chat_fields()
         return self
 
@@ -167,12 +174,11 @@ class _Budgeted(Request):
 
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
-        if (self.texts is None) == (self.text is None):
-            raise _not_one_of("texts, text")
+        _exactly_one("texts, text", self.texts, self.text)
         return self
 
     def batch(self) -> list[str]:
-        return [self.text] if self.text is not None else self.texts or []
+        return _as_batch(self.texts, self.text)
 
 
 class TruncateRequest(_Budgeted):

@@ -17,7 +17,7 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_origin, get_type_hints
 
 import numba
 import numpy as np
@@ -113,8 +113,6 @@ def _field_types(annotated: Any) -> list[Any]:
 def _machine_type(hint: Any) -> Any:
     if get_origin(hint) is Annotated:
         return hint.__metadata__[0]
-    if get_origin(hint) is tuple:
-        return numba.types.Tuple(list(map(_machine_type, get_args(hint))))
     if hint in _SCALARS:
         return _SCALARS[hint]
     return numba.types.BaseTuple.from_types(_field_types(hint), hint)

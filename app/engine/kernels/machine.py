@@ -11,6 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from app.engine.kernels.compiler import inline
+
 WORD_BYTES = 8
 BLOCK_BYTES = 32
 BLOCK_INTS = BLOCK_BYTES // 4
@@ -171,6 +173,12 @@ def trailing_zeros(emitter: _Emitter, word: Any) -> Any:
 @_operation(types.int64)
 def count_ones(emitter: _Emitter, word: Any) -> Any:
     return emitter.builder.ctpop(word)
+
+
+@inline
+def low_bits(count: int) -> int:
+    """A mask of so many bits, or of all 64 if that is fewer."""
+    return (1 << count) - 1 if count < MASK_BYTES else -1
 
 
 @_operation(types.void)

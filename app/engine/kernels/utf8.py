@@ -1,7 +1,7 @@
 """Reading and writing code points in a buffer that is known to be valid UTF-8."""
 
 from app.engine.kernels.compiler import Bytes, inline
-from app.engine.kernels.machine import MASK_BYTES, bytes_above, load_word, unsigned
+from app.engine.kernels.machine import bytes_above, load_word, low_bits, unsigned
 
 ASCII_END = 0x80
 MAX_CHAR_BYTES = 4
@@ -28,8 +28,7 @@ def wide_chars(text: Bytes, at: int, end: int) -> int:
 
 @inline
 def marked_above(limit: int, text: Bytes, at: int, end: int) -> int:
-    wanted = (1 << end - at) - 1 if end - at < MASK_BYTES else -1
-    marked: int = bytes_above(text, at, limit) & wanted
+    marked: int = bytes_above(text, at, limit) & low_bits(end - at)
     return marked
 
 

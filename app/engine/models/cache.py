@@ -26,6 +26,7 @@ from app.engine.kernels.machine import (
     folded_product,
     lanes_below,
     load_word,
+    low_bits,
     prefetch,
     select,
     trailing_zeros,
@@ -64,7 +65,7 @@ class Cache:
         room = min(buckets * _TOKENS_PER_BUCKET, _MAX_TOKENS)
         self.known = self._usual = _output(room, aligned_zeros)
         self._full = room * _FULL_SHARE
-        self._words, self._tokens = 1, 0  # in `known`
+        self._count = 1  # of the words in `known`
         self.is_spent = False  # then it must forget before the next batch
 
     def seed(self, words: Batch) -> None:
@@ -75,7 +76,7 @@ class Cache:
     def look_up(self, batch: Batch) -> Ints:
         """Each piece's entry, and at least LANES spare ones."""
         entries, missed = found = _lookup_for(len(batch.pieces))
-        count, size = _look_up(self._slots, batch, found, self._words)
+        count, size = _look_up(self._slots, batch, found, self._count)
         if count:
             self._encode(Words(batch.text, missed[:count], size))
         return entries
@@ -84,21 +85,22 @@ class Cache:
         """Start `known` afresh. Words of one token do not need it, and stay."""
         tags = self._slots[_TAG::_SLOT]
         tags[tags < _VACANT] = _VACANT
-        self._words, self._tokens = 1, 0
+        self._count = 1
         self.known, self.is_spent = self._usual, False
 
     def _encode(self, words: Words) -> None:
         self.is_spent = True  # if this fails, slots name words that do not exist
-        first, used = self._words, max(self._words, self._tokens)
+        first = self._count
+        used = max(first, self.known.bounds.item(first))
         needed = used + words.size * self._model.tokens_per_byte
         if needed > len(self.known.ids) - BLOCK_INTS:
             self.known = _enlarged(self.known, used, needed)
         ids, spans, bounds = self.known
         out = Output(ids, spans, bounds[first:])
         self._model.encode(words, out)
-        self._tokens = _inline_single_tokens(self._slots, words.pieces, out, first)
-        self._words += len(words.pieces)
-        self.is_spent = self._tokens > self._full or self.known is not self._usual
+        _inline_single_tokens(self._slots, words.pieces, out, first)
+        self._count += len(words.pieces)
+        self.is_spent = bounds.item(self._count) > self._full or self.known is not self._usual
 
 
 @reused
@@ -164,7 +166,7 @@ def _read_buckets(slots: Ints, batch: Batch, entries: Ints, first: int) -> int:
         entries[unsigned(index)] = select(token >= 0, token, entry)
     absent = lanes_below(entries, first, _ABSENT + 1)
     absent |= lanes_below(entries, first + LANES, _ABSENT + 1) << LANES
-    return int(absent & (-1 if count == _ROUND else (1 << count) - 1))
+    return int(absent & low_bits(count))
 
 
 @inline
@@ -196,8 +198,7 @@ def _put_first(slots: Ints, bucket: int, text: Bytes, span: tuple[int, int], ent
 
 
 @kernel
-def _inline_single_tokens(slots: Ints, words: IntRows, out: Output, first_word: int) -> int:
-    """Return where the words' tokens end."""
+def _inline_single_tokens(slots: Ints, words: IntRows, out: Output, first_word: int) -> None:
     for word in range(len(words)):
         start, end, bucket = piece_at(words, word)
         at, size = out.bounds[word], end - start
@@ -206,4 +207,3 @@ def _inline_single_tokens(slots: Ints, words: IntRows, out: Output, first_word: 
             for tag in range(bucket + _TAG, bucket + _BUCKET, _SLOT):
                 if slots[tag] >> _SIZE_BITS == ~(first_word + word):
                     slots[tag] = out.ids[at] << _SIZE_BITS | size
-    return int(out.bounds[len(words)])

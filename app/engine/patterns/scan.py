@@ -35,7 +35,7 @@ class Automaton(NamedTuple):
     def find(self, batch: Batch) -> Segments:
         size = len(batch.text) + len(batch.pieces)
         segments = segments_for(size)
-        _scan(self, batch, _tapes_for(size), segments)
+        _scan(self, batch, *_tapes_for(size), segments)
         return segments
 
 
@@ -46,9 +46,8 @@ def _tapes_for(size: int) -> tuple[Bytes, Shorts]:
 
 @kernel
 def _scan(
-    automaton: Automaton, batch: Batch, tapes: tuple[Bytes, Shorts], segments: Segments
+    automaton: Automaton, batch: Batch, tape: Bytes, symbols: Shorts, segments: Segments
 ) -> None:
-    tape, symbols = tapes
     size = _lay_out(batch.text, batch.pieces, tape)
     _classify(automaton.classes, tape, size, symbols)
     # Each pass overwrites what the one before it has finished reading.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.batch import CONTINUED, SLACK, Batch, piece_at, set_piece
+from app.engine.batch import CONTINUED, SLACK, Batch, Stage, piece_at, set_piece
 from app.engine.byte_level import unspelled
 from app.engine.kernels.char_table import char_table, char_value, sparse_char_table
 from app.engine.kernels.compiler import Bytes, IntRows, Ints, inline, kernel
@@ -39,13 +39,13 @@ class Seams(NamedTuple):
         return Batch(batch.text, pieces[:count], rows, batch.origins)
 
 
-def seams(model: spec.BPE, merges: IntRows, tokens: list[str], *, bytewise: bool) -> Seams | None:
-    """None where a word's own edges matter, or where an id does not tell its token."""
+def seams(model: spec.BPE, merges: IntRows, tokens: list[str], *, bytewise: bool) -> list[Stage]:
+    """No stage where a word's own edges matter, or where an id does not tell its token."""
     edges_matter = (
         model.ignore_merges or model.continuing_subword_prefix or model.end_of_word_suffix
     )
     if edges_matter or "" in model.vocab or len(set(model.vocab.values())) < len(model.vocab):
-        return None
+        return []
     letters = (token for token in tokens if len(token) == 1)
     classes = {
         letter: rank if rank < _OWN_CLASSES else _OWN_CLASSES + rank % _SHARED_CLASSES
@@ -63,7 +63,7 @@ def seams(model: spec.BPE, merges: IntRows, tokens: list[str], *, bytewise: bool
         table = sparse_char_table({ord(byte): kind for byte, kind in unspelled(classes).items()})
     else:
         table = char_table(class_of)
-    return Seams(table, parts.ravel(), width, bytewise)
+    return [Seams(table, parts.ravel(), width, bytewise)]
 
 
 @kernel
